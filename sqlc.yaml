@@ -33,6 +33,9 @@ sql:
           ops_audit_log: AuditEntry
           ops_catching_up: CatchingUp
           ops_claim: Claim
+          ops_signal: Signal
+          pattern_ids: PatternIDs
+          ops_pattern: Pattern
           ops_classifier: Classifier
           ops_error_note: FailureNote
           ops_event_kind: EventKind

@@ -90,6 +90,7 @@ CREATE TABLE ops.reviews (
     review_id  bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     kind       text NOT NULL,
     subject    text NOT NULL,
+    title      text NOT NULL, -- for people, where the subject is only an id
     hash       text NOT NULL,
     state      ops.review_state NOT NULL DEFAULT 'pending',
 

@@ -5,6 +5,7 @@ CREATE TABLE ops.sessions (
     key             uuid PRIMARY KEY, -- a hash of its project and its id
     run_id          uuid NOT NULL UNIQUE REFERENCES ops.runs ON DELETE CASCADE,
     parent_key      uuid,
+    origin_key      uuid, -- of the session that it is a fork of, or the id of that one's run
     usage_in_parent boolean NOT NULL,
     as_of           timestamptz NOT NULL,
     project         text NOT NULL,
@@ -22,6 +23,22 @@ CREATE TABLE ops.sessions (
 CREATE INDEX sessions_by_parent ON ops.sessions (parent_key) WHERE parent_key IS NOT NULL;
 CREATE INDEX sessions_with_owners ON ops.sessions (project, repo_base, repo) WHERE repo LIKE '%/%';
 CREATE INDEX sessions_without_owners ON ops.sessions (project, repo_base) WHERE repo NOT LIKE '%/%';
+
+-- How a session came by a pattern, or that it was drawn not to.
+CREATE TYPE ops.channel AS ENUM ('file', 'briefing', 'transcript', 'held_out');
+
+-- These two are keyed by a session's key, which may come before its transcript, or else by a run's id.
+-- A start says that all the patterns then in place were noted, so that any other was not.
+CREATE TABLE ops.starts (key uuid PRIMARY KEY);
+
+CREATE TABLE ops.exposures (
+    key     uuid NOT NULL,
+    mark    text NOT NULL, -- the start of the hash of a pattern's revision
+    channel ops.channel NOT NULL,
+    PRIMARY KEY (key, mark)
+);
+
+CREATE INDEX exposures_by_mark ON ops.exposures (mark);
 
 -- The keys of purged sessions and their responses, so that no import brings them back.
 CREATE TABLE ops.purged (key uuid PRIMARY KEY);

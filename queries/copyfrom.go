@@ -54,3 +54,52 @@ func (r iteratorForSessionCopyEvents) Err() error {
 func (q *Queries) SessionCopyEvents(ctx context.Context, arg []SessionCopyEventsParams) (int64, error) {
 	return q.db.CopyFrom(ctx, []string{"ops", "run_events"}, []string{"run_id", "seq", "occurred_at", "imported", "event_id", "kind", "level", "outcome", "tool", "command", "message", "diff", "duration_ms", "model", "skill", "child", "digest"}, &iteratorForSessionCopyEvents{rows: arg})
 }
+
+// iteratorForSignalCopy implements pgx.CopyFromSource.
+type iteratorForSignalCopy struct {
+	rows                 []SignalCopyParams
+	skippedFirstNextCall bool
+}
+
+func (r *iteratorForSignalCopy) Next() bool {
+	if len(r.rows) == 0 {
+		return false
+	}
+	if !r.skippedFirstNextCall {
+		r.skippedFirstNextCall = true
+		return true
+	}
+	r.rows = r.rows[1:]
+	return len(r.rows) > 0
+}
+
+func (r iteratorForSignalCopy) Values() ([]interface{}, error) {
+	return []interface{}{
+		r.rows[0].RunID,
+		r.rows[0].Family,
+		r.rows[0].OccurredAt,
+		r.rows[0].Tokens,
+		r.rows[0].DurationMS,
+		r.rows[0].CostUSD,
+		r.rows[0].Worth,
+		r.rows[0].Occurrences,
+		r.rows[0].PatternID,
+		r.rows[0].Kind,
+		r.rows[0].Agent,
+		r.rows[0].Repo,
+		r.rows[0].Title,
+		r.rows[0].Example,
+		r.rows[0].Remedy,
+		r.rows[0].Mode,
+		r.rows[0].Answers,
+		r.rows[0].Seqs,
+	}, nil
+}
+
+func (r iteratorForSignalCopy) Err() error {
+	return nil
+}
+
+func (q *Queries) SignalCopy(ctx context.Context, arg []SignalCopyParams) (int64, error) {
+	return q.db.CopyFrom(ctx, []string{"ops", "signals"}, []string{"run_id", "family", "occurred_at", "tokens", "duration_ms", "cost_usd", "worth", "occurrences", "pattern_id", "kind", "agent", "repo", "title", "example", "remedy", "mode", "answers", "seqs"}, &iteratorForSignalCopy{rows: arg})
+}

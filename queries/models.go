@@ -729,6 +729,29 @@ type MemoryEntry struct {
 	ExpiresAt *time.Time
 }
 
+type Pattern struct {
+	ID           string
+	State        string
+	Title        string
+	ReviewID     int64
+	ReviewState  string
+	Verdict      string
+	Kind         string
+	Answers      string
+	Runs         int
+	Occurrences  int
+	Agents       []string
+	Repos        []string
+	Tokens       int64
+	DurationMS   int64
+	CostUSD      *float64
+	UnpricedRuns int
+	Saving       float64
+	FirstSeenAt  *time.Time
+	LastSeenAt   *time.Time
+	RunsRejected *int
+}
+
 type Registry struct {
 	OnlyRow    bool
 	Stamp      uuid.UUID
@@ -758,6 +781,7 @@ type Review struct {
 	ReviewID   int64
 	Kind       string
 	Subject    string
+	Title      string
 	Hash       string
 	State      ReviewState
 	Proposer   string
@@ -885,6 +909,27 @@ type Settings struct {
 	Demo                  bool
 	TrustMerges           bool
 	MemoryWritesPerMinute int
+}
+
+type Signal struct {
+	RunID       uuid.UUID
+	Family      uuid.UUID
+	OccurredAt  time.Time
+	Tokens      int64
+	DurationMS  int64
+	CostUSD     *float64
+	Worth       float64
+	Occurrences int
+	PatternID   string
+	Kind        string
+	Agent       string
+	Repo        string
+	Title       string
+	Example     string
+	Remedy      string
+	Mode        string
+	Answers     string
+	Seqs        []int
 }
 
 type Skill struct {

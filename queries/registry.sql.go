@@ -349,7 +349,7 @@ SELECT r.hash, r.live_at,
 FROM ops.revisions r
 JOIN ops.registry_entries e USING (kind, name)
 LEFT JOIN LATERAL (
-    SELECT review_id, kind, subject, hash, state, proposer, authors, reason, ref, commit_sha, commit_at, url, created_at, decided_by, decided_at, rationale, basis, overridden, applied_at FROM ops.reviews l WHERE l.kind = r.kind AND l.subject = r.name AND l.hash = r.hash AND l.state <> 'superseded'
+    SELECT review_id, kind, subject, title, hash, state, proposer, authors, reason, ref, commit_sha, commit_at, url, created_at, decided_by, decided_at, rationale, basis, overridden, applied_at FROM ops.reviews l WHERE l.kind = r.kind AND l.subject = r.name AND l.hash = r.hash AND l.state <> 'superseded'
     ORDER BY l.review_id DESC LIMIT 1
 ) v ON true
 WHERE r.kind = $1 AND r.name = $2 AND (r.live_at IS NOT NULL OR r.hash = e.synced)

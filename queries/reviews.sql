@@ -3,8 +3,8 @@
 SELECT pg_advisory_xact_lock(hashtext('runloft.reviews'));
 
 -- name: ReviewCreate :one
-INSERT INTO ops.reviews (kind, subject, hash, proposer, authors, reason, ref, commit_sha, commit_at, url, created_at)
-VALUES (@kind, @subject, @hash, @proposer, @authors, @reason, @ref, @commit_sha, @commit_at, @url, @now)
+INSERT INTO ops.reviews (kind, subject, title, hash, proposer, authors, reason, ref, commit_sha, commit_at, url, created_at)
+VALUES (@kind, @subject, @title, @hash, @proposer, @authors, @reason, @ref, @commit_sha, @commit_at, @url, @now)
 RETURNING *;
 
 -- name: ReviewGet :one
@@ -36,6 +36,11 @@ UPDATE ops.reviews SET state = @state, decided_by = @decided_by, decided_at = @d
     basis = @basis, overridden = @overridden
 WHERE review_id = @review_id AND state = 'pending'
 RETURNING *;
+
+-- name: ReviewAmend :one
+WITH content AS (UPDATE ops.review_contents c SET after = @after WHERE c.review_id = @review_id)
+UPDATE ops.reviews r SET title = @title, hash = @hash WHERE r.review_id = @review_id AND r.state = 'pending'
+RETURNING r.*;
 
 -- name: ReviewClose :execrows
 UPDATE ops.reviews SET state = @state WHERE review_id = @review_id AND state IN ('pending', 'approved');

@@ -19,6 +19,52 @@ func (q *Queries) ReviewAddAuthors(ctx context.Context, authors []string, review
 	return err
 }
 
+const reviewAmend = `-- name: ReviewAmend :one
+WITH content AS (UPDATE ops.review_contents c SET after = $4 WHERE c.review_id = $3)
+UPDATE ops.reviews r SET title = $1, hash = $2 WHERE r.review_id = $3 AND r.state = 'pending'
+RETURNING r.review_id, r.kind, r.subject, r.title, r.hash, r.state, r.proposer, r.authors, r.reason, r.ref, r.commit_sha, r.commit_at, r.url, r.created_at, r.decided_by, r.decided_at, r.rationale, r.basis, r.overridden, r.applied_at
+`
+
+type ReviewAmendParams struct {
+	Title    string
+	Hash     string
+	ReviewID int64
+	After    json.RawMessage
+}
+
+func (q *Queries) ReviewAmend(ctx context.Context, arg ReviewAmendParams) (Review, error) {
+	row := q.db.QueryRow(ctx, reviewAmend,
+		arg.Title,
+		arg.Hash,
+		arg.ReviewID,
+		arg.After,
+	)
+	var i Review
+	err := row.Scan(
+		&i.ReviewID,
+		&i.Kind,
+		&i.Subject,
+		&i.Title,
+		&i.Hash,
+		&i.State,
+		&i.Proposer,
+		&i.Authors,
+		&i.Reason,
+		&i.Ref,
+		&i.CommitSHA,
+		&i.CommitAt,
+		&i.URL,
+		&i.CreatedAt,
+		&i.DecidedBy,
+		&i.DecidedAt,
+		&i.Rationale,
+		&i.Basis,
+		&i.Overridden,
+		&i.AppliedAt,
+	)
+	return i, err
+}
+
 const reviewClose = `-- name: ReviewClose :execrows
 UPDATE ops.reviews SET state = $1 WHERE review_id = $2 AND state IN ('pending', 'approved')
 `
@@ -78,14 +124,15 @@ func (q *Queries) ReviewCountPending(ctx context.Context) (int, error) {
 }
 
 const reviewCreate = `-- name: ReviewCreate :one
-INSERT INTO ops.reviews (kind, subject, hash, proposer, authors, reason, ref, commit_sha, commit_at, url, created_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
-RETURNING review_id, kind, subject, hash, state, proposer, authors, reason, ref, commit_sha, commit_at, url, created_at, decided_by, decided_at, rationale, basis, overridden, applied_at
+INSERT INTO ops.reviews (kind, subject, title, hash, proposer, authors, reason, ref, commit_sha, commit_at, url, created_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+RETURNING review_id, kind, subject, title, hash, state, proposer, authors, reason, ref, commit_sha, commit_at, url, created_at, decided_by, decided_at, rationale, basis, overridden, applied_at
 `
 
 type ReviewCreateParams struct {
 	Kind      string
 	Subject   string
+	Title     string
 	Hash      string
 	Proposer  string
 	Authors   []string
@@ -101,6 +148,7 @@ func (q *Queries) ReviewCreate(ctx context.Context, arg ReviewCreateParams) (Rev
 	row := q.db.QueryRow(ctx, reviewCreate,
 		arg.Kind,
 		arg.Subject,
+		arg.Title,
 		arg.Hash,
 		arg.Proposer,
 		arg.Authors,
@@ -116,6 +164,7 @@ func (q *Queries) ReviewCreate(ctx context.Context, arg ReviewCreateParams) (Rev
 		&i.ReviewID,
 		&i.Kind,
 		&i.Subject,
+		&i.Title,
 		&i.Hash,
 		&i.State,
 		&i.Proposer,
@@ -140,7 +189,7 @@ const reviewDecide = `-- name: ReviewDecide :one
 UPDATE ops.reviews SET state = $1, decided_by = $2, decided_at = $3, rationale = $4,
     basis = $5, overridden = $6
 WHERE review_id = $7 AND state = 'pending'
-RETURNING review_id, kind, subject, hash, state, proposer, authors, reason, ref, commit_sha, commit_at, url, created_at, decided_by, decided_at, rationale, basis, overridden, applied_at
+RETURNING review_id, kind, subject, title, hash, state, proposer, authors, reason, ref, commit_sha, commit_at, url, created_at, decided_by, decided_at, rationale, basis, overridden, applied_at
 `
 
 type ReviewDecideParams struct {
@@ -168,6 +217,7 @@ func (q *Queries) ReviewDecide(ctx context.Context, arg ReviewDecideParams) (Rev
 		&i.ReviewID,
 		&i.Kind,
 		&i.Subject,
+		&i.Title,
 		&i.Hash,
 		&i.State,
 		&i.Proposer,
@@ -189,7 +239,7 @@ func (q *Queries) ReviewDecide(ctx context.Context, arg ReviewDecideParams) (Rev
 }
 
 const reviewGet = `-- name: ReviewGet :one
-SELECT review_id, kind, subject, hash, state, proposer, authors, reason, ref, commit_sha, commit_at, url, created_at, decided_by, decided_at, rationale, basis, overridden, applied_at FROM ops.reviews WHERE review_id = $1
+SELECT review_id, kind, subject, title, hash, state, proposer, authors, reason, ref, commit_sha, commit_at, url, created_at, decided_by, decided_at, rationale, basis, overridden, applied_at FROM ops.reviews WHERE review_id = $1
 `
 
 func (q *Queries) ReviewGet(ctx context.Context, reviewID int64) (Review, error) {
@@ -199,6 +249,7 @@ func (q *Queries) ReviewGet(ctx context.Context, reviewID int64) (Review, error)
 		&i.ReviewID,
 		&i.Kind,
 		&i.Subject,
+		&i.Title,
 		&i.Hash,
 		&i.State,
 		&i.Proposer,
@@ -220,7 +271,7 @@ func (q *Queries) ReviewGet(ctx context.Context, reviewID int64) (Review, error)
 }
 
 const reviewGetStanding = `-- name: ReviewGetStanding :one
-SELECT review_id, kind, subject, hash, state, proposer, authors, reason, ref, commit_sha, commit_at, url, created_at, decided_by, decided_at, rationale, basis, overridden, applied_at FROM ops.reviews WHERE kind = $1 AND subject = $2 AND hash = $3 AND state <> 'superseded'
+SELECT review_id, kind, subject, title, hash, state, proposer, authors, reason, ref, commit_sha, commit_at, url, created_at, decided_by, decided_at, rationale, basis, overridden, applied_at FROM ops.reviews WHERE kind = $1 AND subject = $2 AND hash = $3 AND state <> 'superseded'
 ORDER BY review_id DESC LIMIT 1
 `
 
@@ -238,6 +289,7 @@ func (q *Queries) ReviewGetStanding(ctx context.Context, arg ReviewGetStandingPa
 		&i.ReviewID,
 		&i.Kind,
 		&i.Subject,
+		&i.Title,
 		&i.Hash,
 		&i.State,
 		&i.Proposer,
@@ -259,7 +311,7 @@ func (q *Queries) ReviewGetStanding(ctx context.Context, arg ReviewGetStandingPa
 }
 
 const reviewList = `-- name: ReviewList :many
-SELECT review_id, kind, subject, hash, state, proposer, authors, reason, ref, commit_sha, commit_at, url, created_at, decided_by, decided_at, rationale, basis, overridden, applied_at FROM ops.reviews
+SELECT review_id, kind, subject, title, hash, state, proposer, authors, reason, ref, commit_sha, commit_at, url, created_at, decided_by, decided_at, rationale, basis, overridden, applied_at FROM ops.reviews
 WHERE state::text = ANY ($1::text[])
   AND ($2::text = '' OR kind = $2)
   AND ($3::text = '' OR subject = $3)
@@ -297,6 +349,7 @@ func (q *Queries) ReviewList(ctx context.Context, arg ReviewListParams) ([]Revie
 			&i.ReviewID,
 			&i.Kind,
 			&i.Subject,
+			&i.Title,
 			&i.Hash,
 			&i.State,
 			&i.Proposer,
@@ -325,7 +378,7 @@ func (q *Queries) ReviewList(ctx context.Context, arg ReviewListParams) ([]Revie
 }
 
 const reviewListSyncedExperiments = `-- name: ReviewListSyncedExperiments :many
-SELECT r.review_id, r.kind, r.subject, r.hash, r.state, r.proposer, r.authors, r.reason, r.ref, r.commit_sha, r.commit_at, r.url, r.created_at, r.decided_by, r.decided_at, r.rationale, r.basis, r.overridden, r.applied_at FROM ops.reviews r
+SELECT r.review_id, r.kind, r.subject, r.title, r.hash, r.state, r.proposer, r.authors, r.reason, r.ref, r.commit_sha, r.commit_at, r.url, r.created_at, r.decided_by, r.decided_at, r.rationale, r.basis, r.overridden, r.applied_at FROM ops.reviews r
 JOIN ops.registry_entries e ON e.kind = r.kind AND e.name = r.subject AND e.synced = r.hash
 JOIN ops.skills s ON s.id = r.subject
 WHERE r.state = 'pending' AND r.kind = 'skill' AND s.status = 'experimental'
@@ -345,6 +398,7 @@ func (q *Queries) ReviewListSyncedExperiments(ctx context.Context) ([]Review, er
 			&i.ReviewID,
 			&i.Kind,
 			&i.Subject,
+			&i.Title,
 			&i.Hash,
 			&i.State,
 			&i.Proposer,
@@ -373,7 +427,7 @@ func (q *Queries) ReviewListSyncedExperiments(ctx context.Context) ([]Review, er
 }
 
 const reviewListUnapplied = `-- name: ReviewListUnapplied :many
-SELECT review_id, kind, subject, hash, state, proposer, authors, reason, ref, commit_sha, commit_at, url, created_at, decided_by, decided_at, rationale, basis, overridden, applied_at FROM ops.reviews WHERE state = 'pending' OR state = 'approved' AND applied_at IS NULL ORDER BY review_id
+SELECT review_id, kind, subject, title, hash, state, proposer, authors, reason, ref, commit_sha, commit_at, url, created_at, decided_by, decided_at, rationale, basis, overridden, applied_at FROM ops.reviews WHERE state = 'pending' OR state = 'approved' AND applied_at IS NULL ORDER BY review_id
 `
 
 // Those that a later change can supersede.
@@ -390,6 +444,7 @@ func (q *Queries) ReviewListUnapplied(ctx context.Context) ([]Review, error) {
 			&i.ReviewID,
 			&i.Kind,
 			&i.Subject,
+			&i.Title,
 			&i.Hash,
 			&i.State,
 			&i.Proposer,

@@ -24,13 +24,14 @@ SELECT unnest(@keys::uuid[]), 'session', 'ended', @project, @person, unnest(@ses
 
 -- name: SessionPut :exec
 -- An older copy of a transcript changes nothing, and one that has lost its neighbours erases nothing.
-INSERT INTO ops.sessions AS s (key, run_id, parent_key, usage_in_parent, as_of, project, person, repo, branch, version, title, pr_url, outcome, basis)
+INSERT INTO ops.sessions AS s (key, run_id, parent_key, origin_key, usage_in_parent, as_of, project, person, repo, branch, version, title, pr_url, outcome, basis)
 SELECT unnest(@keys::uuid[]), unnest(@run_ids::uuid[]), nullif(unnest(@parent_keys::uuid[]), '00000000-0000-0000-0000-000000000000'),
+    nullif(unnest(@origin_keys::uuid[]), '00000000-0000-0000-0000-000000000000'),
     unnest(@usage_in_parent::boolean[]), unnest(@times::timestamptz[]), @project, @person, unnest(@repos::text[]), unnest(@branches::text[]),
     unnest(@versions::text[]), unnest(@titles::text[]), unnest(@pr_urls::text[]), unnest(@outcomes::text[]), unnest(@bases::text[])
 ON CONFLICT (key) DO UPDATE SET
     parent_key = coalesce(excluded.parent_key, s.parent_key), usage_in_parent = excluded.usage_in_parent OR s.usage_in_parent,
-    as_of = excluded.as_of, outcome = excluded.outcome, basis = excluded.basis,
+    origin_key = coalesce(s.origin_key, excluded.origin_key), as_of = excluded.as_of, outcome = excluded.outcome, basis = excluded.basis,
     repo = CASE WHEN excluded.repo = '' OR excluded.repo NOT LIKE '%/%' AND s.repo LIKE '%/%' THEN s.repo ELSE excluded.repo END,
     branch = coalesce(nullif(excluded.branch, ''), s.branch), version = coalesce(nullif(excluded.version, ''), s.version),
     title = coalesce(nullif(excluded.title, ''), s.title), pr_url = coalesce(nullif(excluded.pr_url, ''), s.pr_url)

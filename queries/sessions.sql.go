@@ -530,13 +530,14 @@ func (q *Queries) SessionNest(ctx context.Context, keys []uuid.UUID) ([]uuid.UUI
 }
 
 const sessionPut = `-- name: SessionPut :exec
-INSERT INTO ops.sessions AS s (key, run_id, parent_key, usage_in_parent, as_of, project, person, repo, branch, version, title, pr_url, outcome, basis)
+INSERT INTO ops.sessions AS s (key, run_id, parent_key, origin_key, usage_in_parent, as_of, project, person, repo, branch, version, title, pr_url, outcome, basis)
 SELECT unnest($1::uuid[]), unnest($2::uuid[]), nullif(unnest($3::uuid[]), '00000000-0000-0000-0000-000000000000'),
-    unnest($4::boolean[]), unnest($5::timestamptz[]), $6, $7, unnest($8::text[]), unnest($9::text[]),
-    unnest($10::text[]), unnest($11::text[]), unnest($12::text[]), unnest($13::text[]), unnest($14::text[])
+    nullif(unnest($4::uuid[]), '00000000-0000-0000-0000-000000000000'),
+    unnest($5::boolean[]), unnest($6::timestamptz[]), $7, $8, unnest($9::text[]), unnest($10::text[]),
+    unnest($11::text[]), unnest($12::text[]), unnest($13::text[]), unnest($14::text[]), unnest($15::text[])
 ON CONFLICT (key) DO UPDATE SET
     parent_key = coalesce(excluded.parent_key, s.parent_key), usage_in_parent = excluded.usage_in_parent OR s.usage_in_parent,
-    as_of = excluded.as_of, outcome = excluded.outcome, basis = excluded.basis,
+    origin_key = coalesce(s.origin_key, excluded.origin_key), as_of = excluded.as_of, outcome = excluded.outcome, basis = excluded.basis,
     repo = CASE WHEN excluded.repo = '' OR excluded.repo NOT LIKE '%/%' AND s.repo LIKE '%/%' THEN s.repo ELSE excluded.repo END,
     branch = coalesce(nullif(excluded.branch, ''), s.branch), version = coalesce(nullif(excluded.version, ''), s.version),
     title = coalesce(nullif(excluded.title, ''), s.title), pr_url = coalesce(nullif(excluded.pr_url, ''), s.pr_url)
@@ -547,6 +548,7 @@ type SessionPutParams struct {
 	Keys          []uuid.UUID
 	RunIDs        []uuid.UUID
 	ParentKeys    []uuid.UUID
+	OriginKeys    []uuid.UUID
 	UsageInParent []bool
 	Times         []time.Time
 	Project       string
@@ -566,6 +568,7 @@ func (q *Queries) SessionPut(ctx context.Context, arg SessionPutParams) error {
 		arg.Keys,
 		arg.RunIDs,
 		arg.ParentKeys,
+		arg.OriginKeys,
 		arg.UsageInParent,
 		arg.Times,
 		arg.Project,

@@ -31,6 +31,7 @@ const (
 	key     glyph = "M5 8a3 3 0 1 0 0 6 3 3 0 0 0 0-6M7.2 8.8 13.5 2.5M11 5l2 2"
 	layers  glyph = "M8 2 2 5l6 3 6-3zM2 8l6 3 6-3M2 11l6 3 6-3"
 	lens    glyph = "M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9M10.5 10.5l3 3"
+	loop    glyph = "M2.5 7.5V7a3 3 0 0 1 3-3h8M11.5 2l2 2-2 2M13.5 8.5V9a3 3 0 0 1-3 3h-8M4.5 14l-2-2 2-2"
 	pencil  glyph = "M2.5 13.5l.75-3.25L11 2.5 13.5 5l-7.75 7.75zM9.5 4 12 6.5"
 	people  glyph = "M6 3a2.25 2.25 0 1 0 0 4.5A2.25 2.25 0 0 0 6 3M1.5 13c.5-2.3 2.2-3.25 4.5-3.25s4 .95 4.5 3.25M10.5 3.2a2.2 2.2 0 0 1 0 4.1M12.25 10c1.2.5 1.95 1.5 2.25 3"
 	person  glyph = "M8 2.5a2.5 2.5 0 1 0 0 5 2.5 2.5 0 0 0 0-5M3 13.5c.5-2.5 2.5-3.5 5-3.5s4.5 1 5 3.5"
@@ -69,7 +70,7 @@ func icon(g glyph) templ.Component {
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(string(g)).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/icons.templ`, Line: 40, Col: 77}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/icons.templ`, Line: 41, Col: 77}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 		if templ_7745c5c3_Err != nil {

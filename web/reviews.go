@@ -12,6 +12,7 @@ import (
 	"github.com/runloft/runloft/internal/base/fault"
 	"github.com/runloft/runloft/internal/catalog/registry"
 	"github.com/runloft/runloft/internal/catalog/review"
+	"github.com/runloft/runloft/internal/learn/pattern"
 	"github.com/runloft/runloft/queries"
 	"github.com/runloft/runloft/views"
 	"github.com/runloft/runloft/web/api"
@@ -66,9 +67,16 @@ func (s *server) readCase(c echo.Context, id int64, page *views.InboxPage) error
 		}
 		return err
 	}}
-	if found.Kind == string(registry.SkillKind) {
+	switch registry.Kind(found.Kind) {
+	case registry.PatternKind:
+		reads = append(reads, func(ctx context.Context) (err error) {
+			page.Pattern, err = s.patternCase(ctx, c, found)
+			return err
+		})
+	case registry.SkillKind:
 		_, evidence := s.skillEvidence(c, found.Subject, &page.Evidence)
 		reads = append(reads, evidence...)
+	default:
 	}
 	return gather(c, reads...)
 }
@@ -98,6 +106,9 @@ func (s *server) decide(c echo.Context) error {
 			message += " It is in force."
 		case decided.State == queries.ReviewApproved && decided.Awaits != "":
 			message += " It takes effect with " + decided.Awaits + "."
+		}
+		if decided.Ref == pattern.Ref && decided.State == queries.ReviewApproved {
+			return pattern.Path(decided.Subject), message, err // which says what to run next
 		}
 		return "/reviews", message, err
 	})

@@ -113,6 +113,13 @@ func (s *server) route(router *echo.Echo) {
 	post("/skills/:id/rollback", auth.DecideReviews, s.rollBack)
 	get("/leaderboard", auth.ReadAnalyses, s.showLeaderboard)
 
+	get("/patterns", auth.ReadReviews, s.showPatterns)
+	get("/patterns/:id", auth.ReadReviews, s.showPattern)
+	get("/patterns/:id/edit", auth.DecideReviews, s.showDraft)
+	post("/patterns/:id/edit", auth.DecideReviews, s.editDraft)
+	post("/patterns/:id/review", auth.DecideReviews, s.reviewNow)
+	post("/patterns/:id/retire", auth.DecideReviews, s.retire)
+
 	get("/reviews", auth.ReadReviews, s.showInbox)
 	get("/reviews/:id", auth.ReadReviews, s.showInbox)
 	post("/reviews/:id/decision", auth.ReadReviews, s.decide) // the service refuses a viewer, and audits that

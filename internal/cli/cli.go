@@ -33,14 +33,17 @@ type globals struct {
 
 type commands struct {
 	globals
-	Serve    serveCommand    `cmd:"" default:"withargs" help:"Migrate the database and serve. This is the default."`
-	Import   importCommand   `cmd:"" help:"Import the transcripts of Claude Code, Codex, Gemini CLI, Grok Build and Pi."`
-	Hook     hookCommand     `cmd:"" help:"Import each session as it happens. Agents run this, once hook install has told them to."`
-	User     userCommand     `cmd:"" help:"Let a person in."`
-	Token    tokenCommand    `cmd:"" help:"Let an agent or a script in."`
-	Init     initCommand     `cmd:"" help:"Write a starter registry, and the workflows that check and sync it."`
-	Validate validateCommand `cmd:"" help:"Check the registry, and look for skills that it lacks. It needs no database."`
-	Sync     syncCommand     `cmd:"" help:"Submit the registry. What is approved goes live, and the rest waits for review."`
+	Serve      serveCommand      `cmd:"" default:"withargs" help:"Migrate the database and serve. This is the default."`
+	Import     importCommand     `cmd:"" help:"Import the transcripts of Claude Code, Codex, Gemini CLI, Grok Build and Pi."`
+	Hook       hookCommand       `cmd:"" help:"Import each session as it happens. Agents run this, once hook install has told them to."`
+	Detect     detectCommand     `cmd:"" help:"Look through all runs for patterns, and put the best in the inbox."`
+	Patterns   patternsCommand   `cmd:"" help:"Bring approved patterns into the registry."`
+	Distribute distributeCommand `cmd:"" help:"Render the patterns in force into a checkout, for every agent. It only shows the diff, unless told otherwise."`
+	User       userCommand       `cmd:"" help:"Let a person in."`
+	Token      tokenCommand      `cmd:"" help:"Let an agent or a script in."`
+	Init       initCommand       `cmd:"" help:"Write a starter registry, and the workflows that check and sync it."`
+	Validate   validateCommand   `cmd:"" help:"Check the registry, and look for skills that it lacks. It needs no database."`
+	Sync       syncCommand       `cmd:"" help:"Submit the registry. What is approved goes live, and the rest waits for review."`
 }
 
 // remote are the flags of a command that can work from another machine.

@@ -15,6 +15,7 @@ import (
 	"github.com/runloft/runloft/internal/base/client"
 	"github.com/runloft/runloft/internal/catalog/registry"
 	"github.com/runloft/runloft/internal/learn/capture"
+	"github.com/runloft/runloft/internal/learn/distribute"
 	"github.com/runloft/runloft/internal/learn/hook"
 	"github.com/runloft/runloft/internal/ledger/session"
 	"github.com/runloft/runloft/web/api"
@@ -82,17 +83,29 @@ func (e *environment) remember(h home, o capture.Origin) {
 	}
 }
 
-// withDestination calls use with the server that settings name, or else the database, and where its pages are.
-func (e *environment) withDestination(ctx context.Context, s capture.Settings, use func(to capture.Destination, baseURL string) error) error {
+// backend is a server or a database, as a command on any machine uses it.
+type backend struct {
+	sessions capture.Destination
+	rules    distribute.Source
+	url      string // of its pages
+}
+
+// withDestination is withBackend for a command that sends sessions.
+func (e *environment) withDestination(ctx context.Context, s capture.Settings, use func(backend) error) error {
+	if e.Demo && s.Server == "" {
+		return errors.New("the demo's database takes no real sessions: leave out --demo")
+	}
+	return e.withBackend(ctx, s, use)
+}
+
+// withBackend calls use with the server that settings name, or else the database.
+func (e *environment) withBackend(ctx context.Context, s capture.Settings, use func(backend) error) error {
 	if s.Server != "" {
 		server, err := client.Connect(s.Server, s.Token)
 		if err != nil {
 			return err
 		}
-		return use(capture.Remote{Client: server}, strings.TrimRight(s.Server, "/"))
-	}
-	if e.Demo {
-		return errors.New("the demo's database takes no real sessions: leave out --demo")
+		return use(backend{capture.Remote{Client: server}, distribute.Remote{Client: server}, strings.TrimRight(s.Server, "/")})
 	}
 	e.DataDir, e.DatabaseURL = s.DataDir, s.DatabaseURL
 	return e.withServices(ctx, func(services api.Services) (err error) {
@@ -110,7 +123,7 @@ func (e *environment) withDestination(ctx context.Context, s capture.Settings, u
 		}
 		actor := auth.Console
 		actor.Person = cmp.Or(strings.TrimSpace(s.Person), loginName())
-		return use(capture.Local{Sessions: services.Sessions, Actor: actor}, baseURL)
+		return use(backend{capture.Local{Sessions: services.Sessions, Actor: actor}, distribute.Local{Service: services.Rules, Actor: actor}, baseURL})
 	})
 }
 

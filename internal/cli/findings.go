@@ -8,6 +8,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"unicode"
 
 	"github.com/runloft/runloft/internal/catalog/registry"
 )
@@ -72,4 +73,9 @@ func tallyOf(r *registry.Registry) tally {
 
 func (t tally) String() string {
 	return fmt.Sprintf("%d skills and %d failure modes, with the built-in ones", t.Skills, t.FailureModes)
+}
+
+// oneLine keeps an agent's text from moving the cursor of a terminal.
+func oneLine(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
 }

@@ -25,14 +25,15 @@ import (
 type hookCommand struct {
 	captureFlags
 	Note      hookNoteCommand      `cmd:"" default:"1" hidden:""`
+	Start     hookStartCommand     `cmd:"" hidden:""`
 	Install   hookInstallCommand   `cmd:"" help:"Add the hook to the agents' settings, and save where it sends sessions."`
 	Uninstall hookUninstallCommand `cmd:"" help:"Take the hook out of the agents' settings."`
-	Flush     hookFlushCommand     `cmd:"" help:"Send what the hook has yet to send, and say why if that fails."`
+	Flush     hookFlushCommand     `cmd:"" help:"Send what the hook has yet to send, renew its patterns, and say why if that fails."`
 }
 
 // isHook reports whether an agent is running the program, which must then exit 0 whatever is wrong.
 func isHook(args []string) bool {
-	return len(args) > 0 && args[0] == "hook" && (len(args) == 1 || strings.HasPrefix(args[1], "-")) &&
+	return len(args) > 0 && args[0] == "hook" && (len(args) == 1 || args[1] == "start" || strings.HasPrefix(args[1], "-")) &&
 		!slices.ContainsFunc(args, func(arg string) bool { return arg == "install" || arg == "uninstall" || arg == "flush" })
 }
 
@@ -156,10 +157,20 @@ func (f hookFlushCommand) Run(ctx context.Context, e *environment, c *hookComman
 	}
 	defer e.remember(h, courier.Origin)
 	courier.Open = func(ctx context.Context, use func(capture.Destination) error) error {
-		return e.withDestination(ctx, settings, func(to capture.Destination, _ string) error { return use(to) })
+		return e.withDestination(ctx, settings, func(b backend) error {
+			// First, so that no transcript which cannot be sent keeps a retired rule in use.
+			stale := cacheIn(courier.Spool).Renew(ctx, b.rules)
+			if err := use(b.sessions); err != nil {
+				return err
+			}
+			if stale != nil {
+				e.say("warning: %v", stale)
+			}
+			return nil
+		})
 	}
 	deliver := courier.Run
-	if len(courier.Spool.Waiting()) == 0 && f.Patience == 0 {
+	if courier.Spool.IsEmpty() && f.Patience == 0 {
 		// A person wants to know whether the destination answers. That is no sign that the hook fires.
 		courier.Origin.Machine.Via = session.ByHand
 		deliver = courier.Greet

@@ -107,7 +107,7 @@ func (c *hookCommand) save(ctx context.Context, e *environment, h home) (capture
 	settings.Allow = origin.Allow
 	if settings.Server != "" {
 		settings.DataDir, settings.DatabaseURL = "", ""
-		err = e.introduce(ctx, settings, origin)
+		err = e.introduce(ctx, h, settings, origin)
 	} else if settings.DataDir != "" {
 		settings.DataDir, err = filepath.Abs(settings.DataDir)
 	}
@@ -119,16 +119,18 @@ func (c *hookCommand) save(ctx context.Context, e *environment, h home) (capture
 
 const greetingTimeout = 5 * time.Second
 
-// introduce tells a server to expect this machine's hook, and warns of what would keep its sessions from arriving.
-func (e *environment) introduce(ctx context.Context, settings capture.Settings, origin capture.Origin) error {
+// introduce tells a server to expect this machine's hook, fetches its patterns, and warns of what would keep its sessions from arriving.
+func (e *environment) introduce(ctx context.Context, h home, settings capture.Settings, origin capture.Origin) error {
 	if len(origin.Allow) == 0 {
 		e.say("warning: the allow-list is empty, so nothing will be sent. Install again with --allow OWNER/NAME, or --allow FOLDER.")
 	}
 	ctx, cancel := context.WithTimeout(ctx, greetingTimeout)
 	defer cancel()
-	return e.withDestination(ctx, settings, func(to capture.Destination, _ string) error {
-		if err := origin.To(to).Greet(ctx); err != nil {
+	return e.withDestination(ctx, settings, func(b backend) error {
+		if err := origin.To(b.sessions).Greet(ctx); err != nil {
 			e.say("warning: sessions will wait on this machine until the server takes them: %v", err)
+		} else if err := cacheIn(settings.SpoolIn(h.stateDir())).Renew(ctx, b.rules); err != nil {
+			e.say("warning: %v", err)
 		}
 		return nil
 	})

@@ -63,10 +63,10 @@ func (c importCommand) Run(ctx context.Context, e *environment) error {
 	if result.DryRun {
 		return c.rehearse(ctx, e, origin, find(), result)
 	}
-	return e.withDestination(ctx, settings, func(to capture.Destination, baseURL string) error {
-		im := origin.To(to)
+	return e.withDestination(ctx, settings, func(b backend) error {
+		im := origin.To(b.sessions)
 		defer e.remember(h, origin)
-		result.URL = baseURL + "/"
+		result.URL = b.url + "/"
 		err := e.importOnce(ctx, im, find(), result)
 		if !c.Watch || fault.CodeOf(err) == fault.Unauthenticated || fault.CodeOf(err) == fault.Forbidden {
 			return err

@@ -110,7 +110,7 @@ func (r importResult) listSessions(w io.Writer) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "AGENT\tREPOSITORY\tEVENTS\tSESSION\tTITLE")
 	for _, entry := range r.Read {
-		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%.60s\n", entry.Agent, entry.Repo, entry.Events, entry.ID, strings.Join(strings.Fields(entry.Title), " "))
+		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%.60s\n", entry.Agent, entry.Repo, entry.Events, entry.ID, oneLine(entry.Title))
 	}
 	fmt.Fprintln(table)
 	_ = table.Flush() // into memory

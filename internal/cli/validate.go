@@ -12,6 +12,7 @@ import (
 	"github.com/runloft/runloft/internal/base/listing"
 	"github.com/runloft/runloft/internal/catalog/registry"
 	"github.com/runloft/runloft/internal/catalog/undeclared"
+	"github.com/runloft/runloft/internal/learn/distribute"
 )
 
 type validateCommand struct {
@@ -50,12 +51,16 @@ func (c validateCommand) Run(ctx context.Context, e *environment) error {
 		for _, s := range loaded.Skills {
 			search.Declared = append(search.Declared, s.ID)
 		}
+		for _, p := range loaded.Patterns {
+			search.Patterns = append(search.Patterns, p.ID)
+		}
 	}
 	if c.Server != "" {
-		live, err := c.liveSkills(ctx)
+		live, patterns, err := c.live(ctx)
 		if err != nil {
 			return err
 		}
+		search.Patterns = append(search.Patterns, patterns...)
 		if search.Declared = append(search.Declared, live...); !root.HasRegistry() {
 			result.Skills, result.against = len(live), c.Server
 		}
@@ -73,11 +78,26 @@ func (c validateCommand) Run(ctx context.Context, e *environment) error {
 	return e.print(result)
 }
 
-func (c validateCommand) liveSkills(ctx context.Context) (ids []string, err error) {
+// live returns the ids of a server's skills and patterns.
+func (c validateCommand) live(ctx context.Context) (skills, patterns []string, err error) {
 	server, err := client.Connect(c.Server, c.Token)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	if skills, err = liveSkills(ctx, server); err != nil {
+		return nil, nil, err
+	}
+	catalog, err := distribute.Remote{Client: server}.Catalog(ctx)
+	if err != nil {
+		return nil, nil, fmt.Errorf("list the live patterns: %w", err)
+	}
+	for _, r := range catalog.Rules {
+		patterns = append(patterns, r.ID)
+	}
+	return skills, append(patterns, catalog.Retired...), nil
+}
+
+func liveSkills(ctx context.Context, server *client.Client) (ids []string, err error) {
 	for params := (client.ListSkillsParams{Limit: new(listing.MaxLimit)}); ; {
 		page, err := client.Read[client.SkillList](server.ListSkills(ctx, &params)) //nolint:bodyclose // Read closes it
 		if err != nil {

@@ -19,6 +19,9 @@ import (
 	"github.com/runloft/runloft/internal/catalog/registry"
 	"github.com/runloft/runloft/internal/catalog/review"
 	"github.com/runloft/runloft/internal/catalog/rollout"
+	"github.com/runloft/runloft/internal/learn/distribute"
+	"github.com/runloft/runloft/internal/learn/effect"
+	"github.com/runloft/runloft/internal/learn/pattern"
 	"github.com/runloft/runloft/internal/ledger/failure"
 	"github.com/runloft/runloft/internal/ledger/memory"
 	"github.com/runloft/runloft/internal/ledger/run"
@@ -50,6 +53,9 @@ type Services struct {
 	Sessions *session.Service
 	Usage    *usage.Service
 	Search   *search.Service
+	Patterns *pattern.Service
+	Rules    *distribute.Service
+	Effects  *effect.Service
 	Now      func() time.Time
 }
 
@@ -78,36 +84,42 @@ type endpoint struct {
 
 func (a *API) endpoints() map[string]endpoint {
 	return map[string]endpoint{
-		"startRun":        {auth.WriteRuns, a.startRun},
-		"appendEvents":    {auth.WriteRuns, a.appendEvents},
-		"reportError":     {auth.WriteRuns, a.reportError},
-		"finishRun":       {auth.WriteRuns, a.finishRun},
-		"listRuns":        {auth.ReadRuns, a.listRuns},
-		"getRun":          {auth.ReadRuns, a.getRun},
-		"listEvents":      {auth.ReadRuns, a.listEvents},
-		"importSessions":  {auth.WriteRuns, a.importSessions},
-		"listCheckpoints": {auth.WriteRuns, a.listCheckpoints},
-		"purgeRun":        {auth.PurgeRuns, a.purgeRun},
-		"purgePerson":     {auth.PurgeRuns, a.purgePerson},
-		"search":          {auth.ReadRuns, a.search},
-		"getUsage":        {auth.ReadAnalyses, a.getUsage},
-		"listSkills":      {auth.ReadCatalog, a.listSkills},
-		"getFailureMode":  {auth.ReadCatalog, a.getFailureMode},
-		"getOpenAPI":      {auth.ReadCatalog, func(r *request) error { return ServeOpenAPI(r) }},
-		"listFailures":    {auth.ReadAnalyses, a.listFailures},
-		"getLeaderboard":  {auth.ReadAnalyses, a.getLeaderboard},
-		"getSkill":        {auth.ReadCatalog, a.getSkill},
-		"lookUpError":     {auth.ReadRuns, a.lookUpError},
-		"writeMemory":     {auth.WriteMemory, a.writeMemory},
-		"readMemory":      {auth.ReadMemory, a.readMemory},
-		"deleteMemory":    {auth.WriteMemory, a.deleteMemory},
-		"submitRegistry":  {auth.ProposeRegistry, a.submitRegistry},
-		"rollBackSkill":   {auth.DecideReviews, a.rollBackSkill},
-		"listReviews":     {auth.ReadReviews, a.listReviews},
-		"getReview":       {auth.ReadReviews, a.getReview},
-		"commentOnReview": {auth.DecideReviews, a.commentOnReview},
-		"decideReview":    {auth.DecideReviews, a.decideReview},
-		"listAudit":       {auth.ReadAudit, a.listAudit},
+		"startRun":          {auth.WriteRuns, a.startRun},
+		"appendEvents":      {auth.WriteRuns, a.appendEvents},
+		"reportError":       {auth.WriteRuns, a.reportError},
+		"finishRun":         {auth.WriteRuns, a.finishRun},
+		"listRuns":          {auth.ReadRuns, a.listRuns},
+		"getRun":            {auth.ReadRuns, a.getRun},
+		"listEvents":        {auth.ReadRuns, a.listEvents},
+		"importSessions":    {auth.WriteRuns, a.importSessions},
+		"listCheckpoints":   {auth.WriteRuns, a.listCheckpoints},
+		"purgeRun":          {auth.PurgeRuns, a.purgeRun},
+		"purgePerson":       {auth.PurgeRuns, a.purgePerson},
+		"search":            {auth.ReadRuns, a.search},
+		"getUsage":          {auth.ReadAnalyses, a.getUsage},
+		"listSkills":        {auth.ReadCatalog, a.listSkills},
+		"getFailureMode":    {auth.ReadCatalog, a.getFailureMode},
+		"getOpenAPI":        {auth.ReadCatalog, func(r *request) error { return ServeOpenAPI(r) }},
+		"listFailures":      {auth.ReadAnalyses, a.listFailures},
+		"getLeaderboard":    {auth.ReadAnalyses, a.getLeaderboard},
+		"getSkill":          {auth.ReadCatalog, a.getSkill},
+		"lookUpError":       {auth.ReadRuns, a.lookUpError},
+		"writeMemory":       {auth.WriteMemory, a.writeMemory},
+		"readMemory":        {auth.ReadMemory, a.readMemory},
+		"deleteMemory":      {auth.WriteMemory, a.deleteMemory},
+		"submitRegistry":    {auth.ProposeRegistry, a.submitRegistry},
+		"rollBackSkill":     {auth.DecideReviews, a.rollBackSkill},
+		"listReviews":       {auth.ReadReviews, a.listReviews},
+		"getReview":         {auth.ReadReviews, a.getReview},
+		"commentOnReview":   {auth.DecideReviews, a.commentOnReview},
+		"decideReview":      {auth.DecideReviews, a.decideReview},
+		"listPatterns":      {auth.ReadCatalog, a.listPatterns},
+		"getPattern":        {auth.ReadCatalog, a.getPattern},
+		"saveDraft":         {auth.DecideReviews, a.saveDraft},
+		"brief":             {auth.ReadCatalog, a.brief},
+		"getRules":          {auth.ReadCatalog, a.getRules},
+		"recordApplication": {auth.ApplyPatterns, a.recordApplication},
+		"listAudit":         {auth.ReadAudit, a.listAudit},
 	}
 }
 

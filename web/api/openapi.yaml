@@ -27,6 +27,7 @@ tags:
   - name: Analysis
   - name: Change the registry
   - name: Review
+  - name: Patterns
 
 paths:
   /runs:
@@ -534,6 +535,101 @@ paths:
         "409": {description: "The hash is stale, the review is closed, or its gate is not met.", content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}}
         default: {$ref: "#/components/responses/Refused"}
 
+  /patterns:
+    get:
+      operationId: listPatterns
+      tags: [Patterns]
+      summary: List patterns
+      description: By what a fix would save. A token that may not read reviews gets only those that are `approved`, `active` or `retired`.
+      parameters:
+        - {name: state, in: query, description: "`detected` is the first two, and `adopted` the next two.", schema: {type: string, enum: [emerging, candidate, approved, active, rejected, retired, detected, adopted, all], default: all}}
+        - {name: repo, in: query, description: That it was seen in., schema: {type: string}}
+        - {name: agent, in: query, description: That showed it., schema: {type: string}}
+        - $ref: "#/components/parameters/limitParam"
+        - $ref: "#/components/parameters/cursorParam"
+      responses:
+        "200": {description: A page of patterns., content: {application/json: {schema: {$ref: "#/components/schemas/PatternList"}}}}
+        default: {$ref: "#/components/responses/Refused"}
+
+  /patterns/{id}:
+    get:
+      operationId: getPattern
+      tags: [Patterns]
+      summary: Get a pattern, with its evidence and effect
+      description: "`limit` and `cursor` page the evidence's runs. A token that may not read reviews gets only the solution."
+      parameters:
+        - $ref: "#/components/parameters/patternID"
+        - $ref: "#/components/parameters/limitParam"
+        - $ref: "#/components/parameters/cursorParam"
+      responses:
+        "200": {description: The pattern., content: {application/json: {schema: {$ref: "#/components/schemas/Pattern"}}}}
+        default: {$ref: "#/components/responses/Refused"}
+
+  /patterns/{id}/draft:
+    put:
+      operationId: saveDraft
+      tags: [Patterns]
+      summary: Write, revise or retire a pattern's solution
+      description: |
+        It needs the role `reviewer` or `admin`. Begin from the pattern's `draft`. To retire it, set `status` to `retired`.
+        The answer has the `review_id` and `review_hash` to decide on, and `previews` of what each agent would get.
+      parameters:
+        - $ref: "#/components/parameters/patternID"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/DraftEdit"}
+            example: {solution: {name: Use pnpm, problem: npm cannot read the lock file., resolutions: ["Run `pnpm install`."], scope: {repos: [acme/shop]}}}
+      responses:
+        "200": {description: The pattern., content: {application/json: {schema: {$ref: "#/components/schemas/Pattern"}}}}
+        default: {$ref: "#/components/responses/Refused"}
+
+  /briefings:
+    post:
+      operationId: brief
+      x-mcp-tool: get_patterns
+      tags: [Patterns]
+      summary: Get the team's rules for a repository
+      description: |
+        Reviewed rules from earlier sessions, to follow in this one. Give `repo` and `agent`, or a `run_id`.
+        A run that asks before its first event counts in the measurement of their effect. Only a run is given a rule that has a holdout.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/BriefingRequest"}
+            example: {repo: acme/shop, agent: claude}
+      responses:
+        "200": {description: The rules., content: {application/json: {schema: {$ref: "#/components/schemas/Briefing"}}}}
+        default: {$ref: "#/components/responses/Refused"}
+
+  /rules:
+    get:
+      operationId: getRules
+      tags: [Patterns]
+      summary: Get every approved solution
+      description: "What `distribute`, `patterns pull` and the hook's cache read."
+      responses:
+        "200": {description: The solutions., content: {application/json: {schema: {$ref: "#/components/schemas/Rules"}}}}
+        default: {$ref: "#/components/responses/Refused"}
+
+  /applications:
+    post:
+      operationId: recordApplication
+      tags: [Patterns]
+      summary: Record that rules were put into a repository
+      description: "What `distribute` sends. It is safe to repeat."
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/NewApplication"}
+            example: {repo: acme/shop, placed: [{revision: THE_REVISIONS_HASH, agent: codex}]}
+      responses:
+        "200": {description: It is recorded., content: {application/json: {schema: {type: object}}}}
+        default: {$ref: "#/components/responses/Refused"}
+
   /audit:
     get:
       operationId: listAudit
@@ -560,6 +656,7 @@ components:
     runID: {name: id, x-mcp-name: run_id, in: path, required: true, description: The run's `run_id`., schema: {type: string, format: uuid}}
     skillID: {name: id, x-mcp-name: skill_id, in: path, required: true, description: The skill's id., schema: {type: string}}
     reviewID: {name: id, in: path, required: true, description: The review's `id`., schema: {type: integer, format: int64}}
+    patternID: {name: id, in: path, required: true, description: The pattern's `id`., schema: {type: string}}
     scopeParam: {name: scope, in: query, required: true, schema: {$ref: "#/components/schemas/Scope"}}
     ownerRunParam: {name: run_id, in: query, description: "The run, in the scope `run`.", schema: {type: string, format: uuid}}
     ownerProjectParam: {name: project, in: query, description: "The project, in the scope `project`. The token's by default, else `default`.", schema: {type: string}}
@@ -595,6 +692,7 @@ components:
     State: {type: string, enum: [PLAN, PATCH, VERIFY, PR]}
     RunStatus: {type: string, enum: [queued, running, waiting, completed, failed, cancelled, ended], description: "A session's follows its outcome, and is `ended` where that is not known."}
     Tokens: {type: integer, format: int64, minimum: 0, maximum: 1000000000000}
+    Mark: {type: string, pattern: "^[0-9a-f]{12}$", description: The first 12 characters of the hash of a pattern's revision.}
     Document: {description: Any JSON., x-go-type: json.RawMessage, x-go-type-skip-optional-pointer: true}
 
     NewRun:
@@ -805,6 +903,7 @@ components:
             via: {type: string, description: "`import`, `watch`, `hook`, or `install` for a hook that has yet to fire."}
         sessions: {type: array, maxItems: 10000, items: {$ref: "#/components/schemas/Session"}, description: "With none, the batch only says that its machine is alive."}
         checkpoints: {type: array, maxItems: 10000, items: {$ref: "#/components/schemas/Checkpoint"}, description: They are committed with the sessions.}
+        starts: {type: array, maxItems: 10000, items: {$ref: "#/components/schemas/Start"}, description: "What the hook saw as sessions began. One may come before its session, and only the first of each counts."}
 
     Session:
       type: object
@@ -814,6 +913,8 @@ components:
         agent: {type: string, minLength: 1}
         id: {type: string, minLength: 1, description: "Unique in the project, among subagents too."}
         parent: {type: string, description: The id of the session that this is a subagent of.}
+        fork_of: {type: string, description: The id of the session that this goes on from.}
+        marks: {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/Mark"}, description: Of the patterns that the transcript shows before the first answer.}
         usage_in_parent: {type: boolean, description: The parent's usage already includes this one's.}
         version: {type: string}
         repo: {type: string}
@@ -1179,8 +1280,9 @@ components:
       properties:
         id: {type: integer, format: int64}
         url: {type: string, description: The review's page.}
-        kind: {type: string, description: "Such as `skill`, `failure_mode` or `scoring`."}
+        kind: {type: string, description: "Such as `skill`, `failure_mode` or `pattern`."}
         subject: {type: string}
+        title: {type: string, description: Where the subject is only an id.}
         hash: {type: string}
         state: {type: string, description: "`pending`, `approved`, `rejected`, `superseded` or `withdrawn`."}
         proposer: {type: string}
@@ -1223,6 +1325,252 @@ components:
       properties:
         reviews: {type: array, items: {$ref: "#/components/schemas/Review"}}
         next_cursor: {type: string, nullable: true}
+
+    Pattern:
+      type: object
+      required: [id, url, title, polarity, state, signal, runs, occurrences, cross_flavor, agents, repos, tokens, duration_ms, cost_usd, unpriced_runs, saving, first_seen_at, last_seen_at, review_id, verdict]
+      properties:
+        id: {type: string}
+        url: {type: string, description: The pattern's page.}
+        title: {type: string}
+        polarity: {type: string, description: "`problem` or `success`."}
+        state: {type: string, description: "`emerging`, `candidate`, `approved`, `active`, `rejected` or `retired`."}
+        signal: {type: string, nullable: true, description: "The kind that it was detected by, such as `retry_storm`."}
+        runs: {type: integer, description: Independent ones that show it.}
+        occurrences: {type: integer}
+        cross_flavor: {type: boolean, description: More than one agent shows it.}
+        agents: {type: array, items: {type: string}}
+        repos: {type: array, items: {type: string}}
+        tokens: {type: integer, format: int64, description: "Estimated to be lost to it, as the next two are."}
+        duration_ms: {type: integer, format: int64}
+        cost_usd: {type: number, format: double, nullable: true, description: Of the runs that are priced.}
+        unpriced_runs: {type: integer}
+        saving: {type: number, format: double, description: What it is ranked by.}
+        first_seen_at: {type: string, format: date-time, nullable: true}
+        last_seen_at: {type: string, format: date-time, nullable: true}
+        review_id: {type: integer, format: int64, nullable: true, description: "Of its open review, else its latest."}
+        verdict: {type: string, nullable: true, description: "As last recorded: `helped`, `no_clear_effect`, `hurt` or `too_few_runs`."}
+        review_hash: {type: string, description: Of its open review. This and the rest are left out of lists.}
+        solution: {$ref: "#/components/schemas/Solution"}
+        draft: {$ref: "#/components/schemas/Solution"}
+        previews: {type: array, items: {$ref: "#/components/schemas/Preview"}, description: Of the draft.}
+        evidence: {$ref: "#/components/schemas/Evidence"}
+        effect: {$ref: "#/components/schemas/Effect"}
+        applications: {type: array, items: {$ref: "#/components/schemas/Application"}}
+
+    PatternList:
+      type: object
+      required: [patterns, next_cursor]
+      properties:
+        patterns: {type: array, items: {$ref: "#/components/schemas/Pattern"}}
+        next_cursor: {type: string, nullable: true}
+
+    Solution:
+      type: object
+      x-go-type: json.RawMessage
+      x-go-type-skip-optional-pointer: true
+      additionalProperties: false
+      required: [name, problem, resolutions]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        version: {type: integer, minimum: 0, description: The next by default.}
+        status: {type: string, enum: [active, retired]}
+        retired_because: {type: string}
+        problem: {type: string}
+        resolutions: {type: array, items: {type: string}}
+        scope:
+          type: object
+          additionalProperties: false
+          description: A list that is empty leaves nothing out.
+          properties:
+            repos: {type: array, items: {type: string}}
+            domains: {type: array, items: {type: string}}
+            agents: {type: array, items: {type: string}}
+        signal: {type: string, description: The id of the detected pattern by which its effect is measured.}
+        holdout: {type: integer, description: The percentage of sessions that are drawn not to get it.}
+        hints: {type: object, description: A Hint for each of some agents., additionalProperties: {$ref: "#/components/schemas/Hint"}}
+        extra: {type: object, description: The keys of its file that Runloft does not know.}
+
+    Hint:
+      type: object
+      additionalProperties: false
+      properties:
+        as: {type: string, enum: [instruction, skill]}
+        note: {type: string, description: "More text, for this agent alone."}
+        allow: {type: array, items: {type: string}, description: "Permission rules. This and the rest are for `claude` alone."}
+        ask: {type: array, items: {type: string}}
+        deny: {type: array, items: {type: string}}
+        env: {type: object, additionalProperties: {type: string}}
+        hooks:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [event, command]
+            properties:
+              event: {type: string}
+              matcher: {type: string}
+              command: {type: string}
+
+    DraftEdit:
+      type: object
+      additionalProperties: false
+      required: [solution]
+      properties:
+        solution: {$ref: "#/components/schemas/Solution"}
+        from: {type: string, description: "The `review_hash` that the edit began from. If that has changed, the answer is 409."}
+        reason: {type: string, description: For a new review.}
+
+    Preview:
+      type: object
+      required: [agent, path, text]
+      properties:
+        agent: {type: string}
+        path: {type: string, nullable: true, description: Null for a briefing at the start of a session.}
+        text: {type: string}
+
+    Evidence:
+      type: object
+      required: [among, method, runs, remedies, next_cursor]
+      properties:
+        among: {type: integer, description: How many runs those agents have had in those repositories.}
+        method: {type: string, description: Of the cost and the rank.}
+        runs: {type: array, items: {$ref: "#/components/schemas/Signal"}, description: "One of each independent run, newest first. Their text is agents', and untrusted."}
+        remedies: {type: array, items: {$ref: "#/components/schemas/Remedy"}}
+        next_cursor: {type: string, nullable: true}
+
+    Signal:
+      type: object
+      required: [run_id, events, agent, repo, occurred_at, example, remedy, tokens, duration_ms, cost_usd]
+      properties:
+        run_id: {type: string, format: uuid}
+        events: {type: array, items: {type: integer}, description: The `seq` of each event that it rests on.}
+        agent: {type: string}
+        repo: {type: string}
+        occurred_at: {type: string, format: date-time}
+        example: {type: string}
+        remedy: {type: string, nullable: true}
+        tokens: {type: integer, format: int64}
+        duration_ms: {type: integer, format: int64}
+        cost_usd: {type: number, format: double, nullable: true}
+
+    Remedy:
+      type: object
+      required: [text, runs]
+      properties:
+        text: {type: string, description: "What worked, or what a person said."}
+        runs: {type: integer}
+
+    Effect:
+      type: object
+      required: [version, revision, verdict, randomised, with, without, detecting, unknown_runs, difference, low, high, more_with, more_without, warnings]
+      properties:
+        version: {type: integer}
+        revision: {type: string}
+        verdict: {type: string, description: "`helped`, `no_clear_effect`, `hurt` or `too_few_runs`."}
+        randomised: {type: boolean, description: Only the sessions of a holdout's draw are compared.}
+        with: {$ref: "#/components/schemas/Side"}
+        without: {$ref: "#/components/schemas/Side"}
+        detecting: {$ref: "#/components/schemas/Side"}
+        unknown_runs: {type: integer}
+        difference: {type: number, format: double, nullable: true, description: "The signal's rate with the pattern, less its rate without."}
+        low: {type: number, format: double, nullable: true, description: "With `high`, a 95% interval that holds however often it is read."}
+        high: {type: number, format: double, nullable: true}
+        more_with: {type: integer, description: How many more runs are needed.}
+        more_without: {type: integer}
+        warnings: {type: array, items: {type: string}}
+
+    Side:
+      type: object
+      required: [runs, hits, mean_cost_usd]
+      properties:
+        runs: {type: integer}
+        hits: {type: integer, description: Those that show the signal.}
+        mean_cost_usd: {type: number, format: double, nullable: true}
+
+    Application:
+      type: object
+      required: [version, repo, agent, applied_at, applied_by, branch, runs]
+      properties:
+        version: {type: integer}
+        repo: {type: string}
+        agent: {type: string}
+        applied_at: {type: string, format: date-time}
+        applied_by: {type: string, nullable: true, description: Null where it was only seen in runs.}
+        branch: {type: string, nullable: true}
+        runs: {type: integer, description: That were seen to have it.}
+
+    NewApplication:
+      type: object
+      additionalProperties: false
+      required: [repo, placed]
+      properties:
+        repo: {type: string, maxLength: 300}
+        branch: {type: string, maxLength: 300}
+        placed:
+          type: array
+          maxItems: 10000
+          items:
+            type: object
+            additionalProperties: false
+            required: [revision, agent]
+            properties:
+              revision: {type: string}
+              agent: {type: string, enum: [claude, codex, pi, gemini, grok]}
+              pattern: {type: string}
+              version: {type: integer}
+              file: {type: string}
+
+    BriefingRequest:
+      type: object
+      additionalProperties: false
+      properties:
+        repo: {type: string, description: "As owner/name."}
+        agent: {type: string, description: "`claude`, `codex`, `pi`, `gemini` or `grok`."}
+        run_id: {type: string, format: uuid, description: "A run that has just started, whose repository and agent count."}
+
+    Briefing:
+      type: object
+      required: [text, patterns]
+      properties:
+        text: {type: string, description: "The rules, as Markdown. It is empty if there are none."}
+        patterns: {type: array, items: {type: string}, description: Their ids.}
+
+    Rule:
+      type: object
+      required: [revision, solution]
+      properties:
+        revision: {type: string}
+        solution: {$ref: "#/components/schemas/Solution"}
+        replaces: {type: array, items: {type: string}, description: The hashes that its file has had.}
+
+    Rules:
+      type: object
+      required: [rules, awaiting, retired, renames]
+      properties:
+        rules: {type: array, items: {$ref: "#/components/schemas/Rule"}, description: "In force, the oldest first."}
+        awaiting: {type: array, items: {$ref: "#/components/schemas/Rule"}, description: "Approved in the inbox, and not yet synced."}
+        retired: {type: array, items: {type: string}}
+        renames: {type: array, items: {$ref: "#/components/schemas/Document"}, description: The `repos` of tagging.yaml.}
+
+    Start:
+      type: object
+      additionalProperties: false
+      required: [session_id]
+      properties:
+        session_id: {type: string, minLength: 1}
+        exposures:
+          type: array
+          maxItems: 1000
+          description: All the patterns that were in place, or held out.
+          items:
+            type: object
+            additionalProperties: false
+            required: [mark, channel]
+            properties:
+              mark: {$ref: "#/components/schemas/Mark"}
+              channel: {type: string, enum: [file, briefing, held_out]}
 
     AuditEntry:
       type: object

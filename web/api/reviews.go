@@ -79,7 +79,7 @@ func (a *API) decideReview(r *request) error {
 
 func (a *API) review(r queries.Review) Review {
 	return Review{
-		ID: r.ReviewID, URL: a.baseURL + review.Path(r.ReviewID), Kind: r.Kind, Subject: r.Subject, Hash: r.Hash, State: string(r.State),
+		ID: r.ReviewID, URL: a.baseURL + review.Path(r.ReviewID), Kind: r.Kind, Subject: r.Subject, Title: orNil(r.Title), Hash: r.Hash, State: string(r.State),
 		Proposer: r.Proposer, Reason: r.Reason, Ref: r.Ref, Commit: r.CommitSHA, SourceURL: r.URL, CreatedAt: r.CreatedAt,
 		DecidedBy: orNil(r.DecidedBy), DecidedAt: r.DecidedAt, Rationale: orNil(r.Rationale), Basis: orNil(r.Basis),
 		Overridden: r.Overridden, AppliedAt: r.AppliedAt,

@@ -25,10 +25,25 @@ const (
 	FinishStatusFailed    FinishStatus = "failed"
 )
 
+// Defines values for HintAs.
+const (
+	HintAsInstruction HintAs = "instruction"
+	HintAsSkill       HintAs = "skill"
+)
+
 // Defines values for ModelResponseClaim.
 const (
 	ModelResponseClaimBorrowed ModelResponseClaim = "borrowed"
 	ModelResponseClaimShared   ModelResponseClaim = "shared"
+)
+
+// Defines values for NewApplicationPlacedAgent.
+const (
+	NewApplicationPlacedAgentClaude NewApplicationPlacedAgent = "claude"
+	NewApplicationPlacedAgentCodex  NewApplicationPlacedAgent = "codex"
+	NewApplicationPlacedAgentGemini NewApplicationPlacedAgent = "gemini"
+	NewApplicationPlacedAgentGrok   NewApplicationPlacedAgent = "grok"
+	NewApplicationPlacedAgentPi     NewApplicationPlacedAgent = "pi"
 )
 
 // Defines values for NewEventLevel.
@@ -98,6 +113,13 @@ const (
 	SessionEventResultSuccess   SessionEventResult = "success"
 )
 
+// Defines values for StartExposuresChannel.
+const (
+	StartExposuresChannelBriefing StartExposuresChannel = "briefing"
+	StartExposuresChannelFile     StartExposuresChannel = "file"
+	StartExposuresChannelHeldOut  StartExposuresChannel = "held_out"
+)
+
 // Defines values for State.
 const (
 	StatePATCH  State = "PATCH"
@@ -128,6 +150,19 @@ const (
 	GetLeaderboardParamsByAgent GetLeaderboardParamsBy = "agent"
 	GetLeaderboardParamsByModel GetLeaderboardParamsBy = "model"
 	GetLeaderboardParamsBySkill GetLeaderboardParamsBy = "skill"
+)
+
+// Defines values for ListPatternsParamsState.
+const (
+	ListPatternsParamsStateActive    ListPatternsParamsState = "active"
+	ListPatternsParamsStateAdopted   ListPatternsParamsState = "adopted"
+	ListPatternsParamsStateAll       ListPatternsParamsState = "all"
+	ListPatternsParamsStateApproved  ListPatternsParamsState = "approved"
+	ListPatternsParamsStateCandidate ListPatternsParamsState = "candidate"
+	ListPatternsParamsStateDetected  ListPatternsParamsState = "detected"
+	ListPatternsParamsStateEmerging  ListPatternsParamsState = "emerging"
+	ListPatternsParamsStateRejected  ListPatternsParamsState = "rejected"
+	ListPatternsParamsStateRetired   ListPatternsParamsState = "retired"
 )
 
 // Defines values for ListReviewsParamsState.
@@ -170,6 +205,21 @@ const (
 	GetUsageParamsByRepo   GetUsageParamsBy = "repo"
 	GetUsageParamsBySkill  GetUsageParamsBy = "skill"
 )
+
+// Application defines model for Application.
+type Application struct {
+	Agent     string    `json:"agent"`
+	AppliedAt time.Time `json:"applied_at"`
+
+	// AppliedBy Null where it was only seen in runs.
+	AppliedBy *string `json:"applied_by"`
+	Branch    *string `json:"branch"`
+	Repo      string  `json:"repo"`
+
+	// Runs That were seen to have it.
+	Runs    int `json:"runs"`
+	Version int `json:"version"`
+}
 
 // AuditEntry defines model for AuditEntry.
 type AuditEntry struct {
@@ -218,6 +268,30 @@ type Batch struct {
 
 	// Sessions With none, the batch only says that its machine is alive.
 	Sessions []Session `json:"sessions,omitempty"`
+
+	// Starts What the hook saw as sessions began. One may come before its session, and only the first of each counts.
+	Starts []Start `json:"starts,omitempty"`
+}
+
+// Briefing defines model for Briefing.
+type Briefing struct {
+	// Patterns Their ids.
+	Patterns []string `json:"patterns"`
+
+	// Text The rules, as Markdown. It is empty if there are none.
+	Text string `json:"text"`
+}
+
+// BriefingRequest defines model for BriefingRequest.
+type BriefingRequest struct {
+	// Agent `claude`, `codex`, `pi`, `gemini` or `grok`.
+	Agent *string `json:"agent,omitempty"`
+
+	// Repo As owner/name.
+	Repo *string `json:"repo,omitempty"`
+
+	// RunID A run that has just started, whose repository and agent count.
+	RunID *openapi_types.UUID `json:"run_id,omitempty"`
 }
 
 // Change defines model for Change.
@@ -267,6 +341,16 @@ type DecisionDecision string
 // Document Any JSON.
 type Document = json.RawMessage
 
+// DraftEdit defines model for DraftEdit.
+type DraftEdit struct {
+	// From The `review_hash` that the edit began from. If that has changed, the answer is 409.
+	From *string `json:"from,omitempty"`
+
+	// Reason For a new review.
+	Reason   *string  `json:"reason,omitempty"`
+	Solution Solution `json:"solution"`
+}
+
 // Edit defines model for Edit.
 type Edit struct {
 	Email   *string `json:"email,omitempty"`
@@ -278,6 +362,34 @@ type Edit struct {
 
 	// Sha Absent for what has not been committed.
 	Sha *string `json:"sha,omitempty"`
+}
+
+// Effect defines model for Effect.
+type Effect struct {
+	Detecting Side `json:"detecting"`
+
+	// Difference The signal's rate with the pattern, less its rate without.
+	Difference *float64 `json:"difference"`
+	High       *float64 `json:"high"`
+
+	// Low With `high`, a 95% interval that holds however often it is read.
+	Low *float64 `json:"low"`
+
+	// MoreWith How many more runs are needed.
+	MoreWith    int `json:"more_with"`
+	MoreWithout int `json:"more_without"`
+
+	// Randomised Only the sessions of a holdout's draw are compared.
+	Randomised  bool   `json:"randomised"`
+	Revision    string `json:"revision"`
+	UnknownRuns int    `json:"unknown_runs"`
+
+	// Verdict `helped`, `no_clear_effect`, `hurt` or `too_few_runs`.
+	Verdict  string   `json:"verdict"`
+	Version  int      `json:"version"`
+	Warnings []string `json:"warnings"`
+	With     Side     `json:"with"`
+	Without  Side     `json:"without"`
 }
 
 // ErrorQuery defines model for ErrorQuery.
@@ -330,6 +442,20 @@ type Event struct {
 type EventList struct {
 	Events     []Event `json:"events"`
 	NextCursor *string `json:"next_cursor"`
+}
+
+// Evidence defines model for Evidence.
+type Evidence struct {
+	// Among How many runs those agents have had in those repositories.
+	Among int `json:"among"`
+
+	// Method Of the cost and the rank.
+	Method     string   `json:"method"`
+	NextCursor *string  `json:"next_cursor"`
+	Remedies   []Remedy `json:"remedies"`
+
+	// Runs One of each independent run, newest first. Their text is agents', and untrusted.
+	Runs []Signal `json:"runs"`
 }
 
 // Failure defines model for Failure.
@@ -412,6 +538,27 @@ type Gate struct {
 	Text string `json:"text"`
 }
 
+// Hint defines model for Hint.
+type Hint struct {
+	// Allow Permission rules. This and the rest are for `claude` alone.
+	Allow []string          `json:"allow,omitempty"`
+	As    *HintAs           `json:"as,omitempty"`
+	Ask   []string          `json:"ask,omitempty"`
+	Deny  []string          `json:"deny,omitempty"`
+	Env   map[string]string `json:"env,omitempty"`
+	Hooks []struct {
+		Command string  `json:"command"`
+		Event   string  `json:"event"`
+		Matcher *string `json:"matcher,omitempty"`
+	} `json:"hooks,omitempty"`
+
+	// Note More text, for this agent alone.
+	Note *string `json:"note,omitempty"`
+}
+
+// HintAs defines model for Hint.As.
+type HintAs string
+
 // Hit defines model for Hit.
 type Hit struct {
 	Agent string `json:"agent"`
@@ -473,6 +620,9 @@ type Leaderboard struct {
 	// Source `reported`: the scores rest on the agents' own word.
 	Source string `json:"source"`
 }
+
+// Mark The first 12 characters of the hash of a pattern's revision.
+type Mark = string
 
 // MemoryEntry defines model for MemoryEntry.
 type MemoryEntry struct {
@@ -556,6 +706,22 @@ type ModelResponse struct {
 
 // ModelResponseClaim `shared`: a fork may have it too, and the first to arrive counts. `borrowed`: a copy of a subagent's, which counts until that arrives.
 type ModelResponseClaim string
+
+// NewApplication defines model for NewApplication.
+type NewApplication struct {
+	Branch *string `json:"branch,omitempty"`
+	Placed []struct {
+		Agent    NewApplicationPlacedAgent `json:"agent"`
+		File     *string                   `json:"file,omitempty"`
+		Pattern  *string                   `json:"pattern,omitempty"`
+		Revision string                    `json:"revision"`
+		Version  *int                      `json:"version,omitempty"`
+	} `json:"placed"`
+	Repo string `json:"repo"`
+}
+
+// NewApplicationPlacedAgent defines model for NewApplication.Placed.Agent.
+type NewApplicationPlacedAgent string
 
 // NewComment defines model for NewComment.
 type NewComment struct {
@@ -666,6 +832,78 @@ type Outcome struct {
 	Stale bool `json:"stale"`
 }
 
+// Pattern defines model for Pattern.
+type Pattern struct {
+	Agents       []string      `json:"agents"`
+	Applications []Application `json:"applications,omitempty"`
+
+	// CostUSD Of the runs that are priced.
+	CostUSD *float64 `json:"cost_usd"`
+
+	// CrossFlavor More than one agent shows it.
+	CrossFlavor bool       `json:"cross_flavor"`
+	Draft       Solution   `json:"draft,omitempty"`
+	DurationMS  int64      `json:"duration_ms"`
+	Effect      *Effect    `json:"effect,omitempty"`
+	Evidence    *Evidence  `json:"evidence,omitempty"`
+	FirstSeenAt *time.Time `json:"first_seen_at"`
+	ID          string     `json:"id"`
+	LastSeenAt  *time.Time `json:"last_seen_at"`
+	Occurrences int        `json:"occurrences"`
+
+	// Polarity `problem` or `success`.
+	Polarity string `json:"polarity"`
+
+	// Previews Of the draft.
+	Previews []Preview `json:"previews,omitempty"`
+	Repos    []string  `json:"repos"`
+
+	// ReviewHash Of its open review. This and the rest are left out of lists.
+	ReviewHash *string `json:"review_hash,omitempty"`
+
+	// ReviewID Of its open review, else its latest.
+	ReviewID *int64 `json:"review_id"`
+
+	// Runs Independent ones that show it.
+	Runs int `json:"runs"`
+
+	// Saving What it is ranked by.
+	Saving float64 `json:"saving"`
+
+	// Signal The kind that it was detected by, such as `retry_storm`.
+	Signal   *string  `json:"signal"`
+	Solution Solution `json:"solution,omitempty"`
+
+	// State `emerging`, `candidate`, `approved`, `active`, `rejected` or `retired`.
+	State string `json:"state"`
+	Title string `json:"title"`
+
+	// Tokens Estimated to be lost to it, as the next two are.
+	Tokens       int64 `json:"tokens"`
+	UnpricedRuns int   `json:"unpriced_runs"`
+
+	// URL The pattern's page.
+	URL string `json:"url"`
+
+	// Verdict As last recorded: `helped`, `no_clear_effect`, `hurt` or `too_few_runs`.
+	Verdict *string `json:"verdict"`
+}
+
+// PatternList defines model for PatternList.
+type PatternList struct {
+	NextCursor *string   `json:"next_cursor"`
+	Patterns   []Pattern `json:"patterns"`
+}
+
+// Preview defines model for Preview.
+type Preview struct {
+	Agent string `json:"agent"`
+
+	// Path Null for a briefing at the start of a session.
+	Path *string `json:"path"`
+	Text string  `json:"text"`
+}
+
 // Problem defines model for Problem.
 type Problem struct {
 	// Attempted The refused state, or `completed`.
@@ -711,6 +949,14 @@ type Receipt struct {
 	State   *string `json:"state"`
 }
 
+// Remedy defines model for Remedy.
+type Remedy struct {
+	Runs int `json:"runs"`
+
+	// Text What worked, or what a person said.
+	Text string `json:"text"`
+}
+
 // Review defines model for Review.
 type Review struct {
 	// After Any JSON.
@@ -732,7 +978,7 @@ type Review struct {
 	Hash      string     `json:"hash"`
 	ID        int64      `json:"id"`
 
-	// Kind Such as `skill`, `failure_mode` or `scoring`.
+	// Kind Such as `skill`, `failure_mode` or `pattern`.
 	Kind  string `json:"kind"`
 	Notes []Note `json:"notes,omitempty"`
 
@@ -750,6 +996,9 @@ type Review struct {
 	// State `pending`, `approved`, `rejected`, `superseded` or `withdrawn`.
 	State   string `json:"state"`
 	Subject string `json:"subject"`
+
+	// Title Where the subject is only an id.
+	Title *string `json:"title,omitempty"`
 
 	// URL The review's page.
 	URL string `json:"url"`
@@ -769,6 +1018,27 @@ type Rollback struct {
 
 	// Revision By default the one that was live last.
 	Revision *string `json:"revision,omitempty"`
+}
+
+// Rule defines model for Rule.
+type Rule struct {
+	// Replaces The hashes that its file has had.
+	Replaces []string `json:"replaces,omitempty"`
+	Revision string   `json:"revision"`
+	Solution Solution `json:"solution"`
+}
+
+// Rules defines model for Rules.
+type Rules struct {
+	// Awaiting Approved in the inbox, and not yet synced.
+	Awaiting []Rule `json:"awaiting"`
+
+	// Renames The `repos` of tagging.yaml.
+	Renames []Document `json:"renames"`
+	Retired []string   `json:"retired"`
+
+	// Rules In force, the oldest first.
+	Rules []Rule `json:"rules"`
 }
 
 // Run defines model for Run.
@@ -889,8 +1159,14 @@ type Session struct {
 	Branch *string        `json:"branch,omitempty"`
 	Events []SessionEvent `json:"events,omitempty"`
 
+	// ForkOf The id of the session that this goes on from.
+	ForkOf *string `json:"fork_of,omitempty"`
+
 	// ID Unique in the project, among subagents too.
-	ID      string          `json:"id"`
+	ID string `json:"id"`
+
+	// Marks Of the patterns that the transcript shows before the first answer.
+	Marks   []Mark          `json:"marks,omitempty"`
 	Outcome *SessionOutcome `json:"outcome,omitempty"`
 
 	// Parent The id of the session that this is a subagent of.
@@ -969,6 +1245,14 @@ type SessionStanding struct {
 	Successes int `json:"successes"`
 }
 
+// Side defines model for Side.
+type Side struct {
+	// Hits Those that show the signal.
+	Hits        int      `json:"hits"`
+	MeanCostUSD *float64 `json:"mean_cost_usd"`
+	Runs        int      `json:"runs"`
+}
+
 // Sighting defines model for Sighting.
 type Sighting struct {
 	// Count Occurrences so far.
@@ -991,6 +1275,22 @@ type Sighting struct {
 
 	// Title The line that states the cause.
 	Title string `json:"title"`
+}
+
+// Signal defines model for Signal.
+type Signal struct {
+	Agent      string   `json:"agent"`
+	CostUSD    *float64 `json:"cost_usd"`
+	DurationMS int64    `json:"duration_ms"`
+
+	// Events The `seq` of each event that it rests on.
+	Events     []int              `json:"events"`
+	Example    string             `json:"example"`
+	OccurredAt time.Time          `json:"occurred_at"`
+	Remedy     *string            `json:"remedy"`
+	Repo       string             `json:"repo"`
+	RunID      openapi_types.UUID `json:"run_id"`
+	Tokens     int64              `json:"tokens"`
 }
 
 // Skill defines model for Skill.
@@ -1026,6 +1326,9 @@ type SkillList struct {
 	Skills     []Skill `json:"skills"`
 }
 
+// Solution defines model for Solution.
+type Solution = json.RawMessage
+
 // Standing defines model for Standing.
 type Standing struct {
 	// CostPerSuccessUSD Among the runs whose cost is known.
@@ -1054,6 +1357,21 @@ type Standing struct {
 	// Tier Null below `min_benchmark_runs`.
 	Tier *string `json:"tier"`
 }
+
+// Start defines model for Start.
+type Start struct {
+	// Exposures All the patterns that were in place, or held out.
+	Exposures []struct {
+		Channel StartExposuresChannel `json:"channel"`
+
+		// Mark The first 12 characters of the hash of a pattern's revision.
+		Mark Mark `json:"mark"`
+	} `json:"exposures,omitempty"`
+	SessionID string `json:"session_id"`
+}
+
+// StartExposuresChannel defines model for Start.Exposures.Channel.
+type StartExposuresChannel string
 
 // State defines model for State.
 type State string
@@ -1160,6 +1478,9 @@ type OwnerProjectParam = string
 
 // OwnerRunParam defines model for ownerRunParam.
 type OwnerRunParam = openapi_types.UUID
+
+// PatternID defines model for patternID.
+type PatternID = string
 
 // PersonParam defines model for personParam.
 type PersonParam = string
@@ -1317,6 +1638,33 @@ type ReadMemoryParams struct {
 	// Prefix Every character is literal, `%` and `_` too.
 	Prefix *string     `form:"prefix,omitempty" json:"prefix,omitempty"`
 	Limit  *LimitParam `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// Cursor The last page's `next_cursor`.
+	Cursor *CursorParam `form:"cursor,omitempty" json:"cursor,omitempty"`
+}
+
+// ListPatternsParams defines parameters for ListPatterns.
+type ListPatternsParams struct {
+	// State `detected` is the first two, and `adopted` the next two.
+	State *ListPatternsParamsState `form:"state,omitempty" json:"state,omitempty"`
+
+	// Repo That it was seen in.
+	Repo *string `form:"repo,omitempty" json:"repo,omitempty"`
+
+	// Agent That showed it.
+	Agent *string     `form:"agent,omitempty" json:"agent,omitempty"`
+	Limit *LimitParam `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// Cursor The last page's `next_cursor`.
+	Cursor *CursorParam `form:"cursor,omitempty" json:"cursor,omitempty"`
+}
+
+// ListPatternsParamsState defines parameters for ListPatterns.
+type ListPatternsParamsState string
+
+// GetPatternParams defines parameters for GetPattern.
+type GetPatternParams struct {
+	Limit *LimitParam `form:"limit,omitempty" json:"limit,omitempty"`
 
 	// Cursor The last page's `next_cursor`.
 	Cursor *CursorParam `form:"cursor,omitempty" json:"cursor,omitempty"`
@@ -1490,11 +1838,20 @@ type GetUsageParams struct {
 // GetUsageParamsBy defines parameters for GetUsage.
 type GetUsageParamsBy string
 
+// RecordApplicationJSONRequestBody defines body for RecordApplication for application/json ContentType.
+type RecordApplicationJSONRequestBody = NewApplication
+
+// BriefJSONRequestBody defines body for Brief for application/json ContentType.
+type BriefJSONRequestBody = BriefingRequest
+
 // LookUpErrorJSONRequestBody defines body for LookUpError for application/json ContentType.
 type LookUpErrorJSONRequestBody = ErrorQuery
 
 // WriteMemoryJSONRequestBody defines body for WriteMemory for application/json ContentType.
 type WriteMemoryJSONRequestBody = MemoryWrite
+
+// SaveDraftJSONRequestBody defines body for SaveDraft for application/json ContentType.
+type SaveDraftJSONRequestBody = DraftEdit
 
 // SubmitRegistryJSONRequestBody defines body for SubmitRegistry for application/json ContentType.
 type SubmitRegistryJSONRequestBody = Submission

@@ -28,6 +28,7 @@ const (
 	WriteMemory     Permission = "write memory"
 	WriteOrgMemory  Permission = "write the organisation's memory"
 	ProposeRegistry Permission = "propose changes to the registry"
+	ApplyPatterns   Permission = "record where patterns are applied"
 	SyncRegistry    Permission = "sync the registry"
 	ReadReviews     Permission = "read reviews"
 	DecideReviews   Permission = "decide reviews"
@@ -44,16 +45,16 @@ var viewing = []Permission{ReadCatalog, ReadRuns, ReadAnalyses, ReadMemory, Read
 
 // An admin has every permission.
 var grants = map[queries.Role][]Permission{
-	queries.RoleAgent:    {ReadCatalog, ReadRuns, WriteRuns, ReadMemory, WriteMemory},
+	queries.RoleAgent:    {ReadCatalog, ReadRuns, WriteRuns, ReadMemory, WriteMemory, ApplyPatterns},
 	queries.RoleProposer: {ProposeRegistry},
-	queries.RoleCI:       {ReadCatalog, ProposeRegistry, SyncRegistry},
+	queries.RoleCI:       {ReadCatalog, ProposeRegistry, SyncRegistry, ApplyPatterns},
 	queries.RoleViewer:   viewing,
-	queries.RoleReviewer: slices.Concat(viewing, []Permission{TriageFailure, WriteMemory, WriteOrgMemory, DecideReviews, ReadAudit}),
+	queries.RoleReviewer: slices.Concat(viewing, []Permission{TriageFailure, WriteMemory, WriteOrgMemory, DecideReviews, ReadAudit, ApplyPatterns}),
 }
 
 // spanning are the permissions that reach every project, so that a token which
 // is confined to one has none of them, whatever its role.
-var spanning = []Permission{PurgeRuns, WriteOrgMemory, SyncRegistry, DecideReviews, ReadAudit, ManageAccess}
+var spanning = []Permission{PurgeRuns, WriteOrgMemory, SyncRegistry, ReadReviews, DecideReviews, ReadAudit, ManageAccess}
 
 // DefaultProject is the project of work that names none.
 const DefaultProject = "default"

@@ -16,10 +16,25 @@ import (
 	"github.com/oapi-codegen/runtime"
 )
 
+// Defines values for HintAs.
+const (
+	HintAsInstruction HintAs = "instruction"
+	HintAsSkill       HintAs = "skill"
+)
+
 // Defines values for ModelResponseClaim.
 const (
 	Borrowed ModelResponseClaim = "borrowed"
 	Shared   ModelResponseClaim = "shared"
+)
+
+// Defines values for NewApplicationPlacedAgent.
+const (
+	Claude NewApplicationPlacedAgent = "claude"
+	Codex  NewApplicationPlacedAgent = "codex"
+	Gemini NewApplicationPlacedAgent = "gemini"
+	Grok   NewApplicationPlacedAgent = "grok"
+	Pi     NewApplicationPlacedAgent = "pi"
 )
 
 // Defines values for SessionOutcome.
@@ -51,6 +66,13 @@ const (
 	SessionEventResultSuccess   SessionEventResult = "success"
 )
 
+// Defines values for StartExposuresChannel.
+const (
+	Briefing StartExposuresChannel = "briefing"
+	File     StartExposuresChannel = "file"
+	HeldOut  StartExposuresChannel = "held_out"
+)
+
 // Batch defines model for Batch.
 type Batch struct {
 	// Checkpoints They are committed with the sessions.
@@ -74,6 +96,9 @@ type Batch struct {
 
 	// Sessions With none, the batch only says that its machine is alive.
 	Sessions []Session `json:"sessions,omitempty"`
+
+	// Starts What the hook saw as sessions began. One may come before its session, and only the first of each counts.
+	Starts []Start `json:"starts,omitempty"`
 }
 
 // Change defines model for Change.
@@ -105,6 +130,9 @@ type CheckpointList struct {
 	Checkpoints []Checkpoint `json:"checkpoints"`
 }
 
+// Document Any JSON.
+type Document = json.RawMessage
+
 // Edit defines model for Edit.
 type Edit struct {
 	Email   *string `json:"email,omitempty"`
@@ -117,6 +145,27 @@ type Edit struct {
 	// Sha Absent for what has not been committed.
 	Sha *string `json:"sha,omitempty"`
 }
+
+// Hint defines model for Hint.
+type Hint struct {
+	// Allow Permission rules. This and the rest are for `claude` alone.
+	Allow []string          `json:"allow,omitempty"`
+	As    *HintAs           `json:"as,omitempty"`
+	Ask   []string          `json:"ask,omitempty"`
+	Deny  []string          `json:"deny,omitempty"`
+	Env   map[string]string `json:"env,omitempty"`
+	Hooks []struct {
+		Command string  `json:"command"`
+		Event   string  `json:"event"`
+		Matcher *string `json:"matcher,omitempty"`
+	} `json:"hooks,omitempty"`
+
+	// Note More text, for this agent alone.
+	Note *string `json:"note,omitempty"`
+}
+
+// HintAs defines model for Hint.As.
+type HintAs string
 
 // ImportReceipt defines model for ImportReceipt.
 type ImportReceipt struct {
@@ -135,6 +184,9 @@ type ImportReceipt struct {
 	// Sessions That are new.
 	Sessions int `json:"sessions"`
 }
+
+// Mark The first 12 characters of the hash of a pattern's revision.
+type Mark = string
 
 // ModelResponse defines model for ModelResponse.
 type ModelResponse struct {
@@ -165,6 +217,22 @@ type ModelResponse struct {
 
 // ModelResponseClaim `shared`: a fork may have it too, and the first to arrive counts. `borrowed`: a copy of a subagent's, which counts until that arrives.
 type ModelResponseClaim string
+
+// NewApplication defines model for NewApplication.
+type NewApplication struct {
+	Branch *string `json:"branch,omitempty"`
+	Placed []struct {
+		Agent    NewApplicationPlacedAgent `json:"agent"`
+		File     *string                   `json:"file,omitempty"`
+		Pattern  *string                   `json:"pattern,omitempty"`
+		Revision string                    `json:"revision"`
+		Version  *int                      `json:"version,omitempty"`
+	} `json:"placed"`
+	Repo string `json:"repo"`
+}
+
+// NewApplicationPlacedAgent defines model for NewApplication.Placed.Agent.
+type NewApplicationPlacedAgent string
 
 // Notice defines model for Notice.
 type Notice struct {
@@ -209,6 +277,27 @@ type Problem struct {
 	Type       string  `json:"type"`
 }
 
+// Rule defines model for Rule.
+type Rule struct {
+	// Replaces The hashes that its file has had.
+	Replaces []string `json:"replaces,omitempty"`
+	Revision string   `json:"revision"`
+	Solution Solution `json:"solution"`
+}
+
+// Rules defines model for Rules.
+type Rules struct {
+	// Awaiting Approved in the inbox, and not yet synced.
+	Awaiting []Rule `json:"awaiting"`
+
+	// Renames The `repos` of tagging.yaml.
+	Renames []Document `json:"renames"`
+	Retired []string   `json:"retired"`
+
+	// Rules In force, the oldest first.
+	Rules []Rule `json:"rules"`
+}
+
 // Session defines model for Session.
 type Session struct {
 	Agent string `json:"agent"`
@@ -221,8 +310,14 @@ type Session struct {
 	Branch *string        `json:"branch,omitempty"`
 	Events []SessionEvent `json:"events,omitempty"`
 
+	// ForkOf The id of the session that this goes on from.
+	ForkOf *string `json:"fork_of,omitempty"`
+
 	// ID Unique in the project, among subagents too.
-	ID      string          `json:"id"`
+	ID string `json:"id"`
+
+	// Marks Of the patterns that the transcript shows before the first answer.
+	Marks   []Mark          `json:"marks,omitempty"`
 	Outcome *SessionOutcome `json:"outcome,omitempty"`
 
 	// Parent The id of the session that this is a subagent of.
@@ -317,6 +412,24 @@ type SkillList struct {
 	Skills     []Skill `json:"skills"`
 }
 
+// Solution defines model for Solution.
+type Solution = json.RawMessage
+
+// Start defines model for Start.
+type Start struct {
+	// Exposures All the patterns that were in place, or held out.
+	Exposures []struct {
+		Channel StartExposuresChannel `json:"channel"`
+
+		// Mark The first 12 characters of the hash of a pattern's revision.
+		Mark Mark `json:"mark"`
+	} `json:"exposures,omitempty"`
+	SessionID string `json:"session_id"`
+}
+
+// StartExposuresChannel defines model for Start.Exposures.Channel.
+type StartExposuresChannel string
+
 // Submission defines model for Submission.
 type Submission struct {
 	// Author Of the whole, who may not approve any of it.
@@ -388,6 +501,9 @@ type ListSkillsParams struct {
 	// Cursor The last page's `next_cursor`.
 	Cursor *CursorParam `form:"cursor,omitempty" json:"cursor,omitempty"`
 }
+
+// RecordApplicationJSONRequestBody defines body for RecordApplication for application/json ContentType.
+type RecordApplicationJSONRequestBody = NewApplication
 
 // SubmitRegistryJSONRequestBody defines body for SubmitRegistry for application/json ContentType.
 type SubmitRegistryJSONRequestBody = Submission
@@ -469,6 +585,24 @@ func WithRequestEditorFn(fn RequestEditorFn) ClientOption {
 // The interface specification for the client above.
 type ClientInterface interface {
 
+	// RecordApplicationWithBody Record that rules were put into a repository
+	//
+	// What `distribute` sends. It is safe to repeat.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /applications (the `RecordApplication` operationId).
+	RecordApplicationWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// RecordApplication Record that rules were put into a repository
+	//
+	// What `distribute` sends. It is safe to repeat.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /applications (the `RecordApplication` operationId).
+	RecordApplication(ctx context.Context, body RecordApplicationJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// SubmitRegistryWithBody Sync or propose a registry
 	//
 	// What `runloft sync` sends. It is taken whole or not at all, and is safe to repeat. The body may be 48 MiB.
@@ -488,6 +622,13 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /registry (the `SubmitRegistry` operationId).
 	SubmitRegistry(ctx context.Context, body SubmitRegistryJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetRules Get every approved solution
+	//
+	// What `distribute`, `patterns pull` and the hook's cache read.
+	//
+	// Corresponds with GET /rules (the `GetRules` operationId).
+	GetRules(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ImportSessionsWithBody Import sessions
 	//
@@ -522,6 +663,44 @@ type ClientInterface interface {
 	ListSkills(ctx context.Context, params *ListSkillsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 }
 
+// RecordApplicationWithBody Record that rules were put into a repository
+//
+// What `distribute` sends. It is safe to repeat.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /applications (the `RecordApplication` operationId).
+func (c *Client) RecordApplicationWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRecordApplicationRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RecordApplication Record that rules were put into a repository
+//
+// What `distribute` sends. It is safe to repeat.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /applications (the `RecordApplication` operationId).
+func (c *Client) RecordApplication(ctx context.Context, body RecordApplicationJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRecordApplicationRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // SubmitRegistryWithBody Sync or propose a registry
 //
 // What `runloft sync` sends. It is taken whole or not at all, and is safe to repeat. The body may be 48 MiB.
@@ -552,6 +731,23 @@ func (c *Client) SubmitRegistryWithBody(ctx context.Context, contentType string,
 // Corresponds with POST /registry (the `SubmitRegistry` operationId).
 func (c *Client) SubmitRegistry(ctx context.Context, body SubmitRegistryJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewSubmitRegistryRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetRules Get every approved solution
+//
+// What `distribute`, `patterns pull` and the hook's cache read.
+//
+// Corresponds with GET /rules (the `GetRules` operationId).
+func (c *Client) GetRules(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetRulesRequest(c.Server)
 	if err != nil {
 		return nil, err
 	}
@@ -634,6 +830,46 @@ func (c *Client) ListSkills(ctx context.Context, params *ListSkillsParams, reqEd
 	return c.Client.Do(req)
 }
 
+// NewRecordApplicationRequest calls the generic RecordApplication builder with application/json body
+func NewRecordApplicationRequest(server string, body RecordApplicationJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewRecordApplicationRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewRecordApplicationRequestWithBody constructs an http.Request for the RecordApplication method, with any body, and a specified content type
+func NewRecordApplicationRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/applications"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
 // NewSubmitRegistryRequest calls the generic SubmitRegistry builder with application/json body
 func NewSubmitRegistryRequest(server string, body SubmitRegistryJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
@@ -670,6 +906,33 @@ func NewSubmitRegistryRequestWithBody(server string, contentType string, body io
 	}
 
 	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewGetRulesRequest constructs an http.Request for the GetRules method
+func NewGetRulesRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/rules"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
 
 	return req, nil
 }
@@ -922,6 +1185,24 @@ func WithBaseURL(baseURL string) ClientOption {
 // ClientWithResponsesInterface is the interface specification for the client with responses above.
 type ClientWithResponsesInterface interface {
 
+	// RecordApplicationWithBodyWithResponse Record that rules were put into a repository
+	//
+	// What `distribute` sends. It is safe to repeat.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /applications (the `RecordApplication` operationId).
+	RecordApplicationWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RecordApplicationResponse, error)
+
+	// RecordApplicationWithResponse Record that rules were put into a repository
+	//
+	// What `distribute` sends. It is safe to repeat.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /applications (the `RecordApplication` operationId).
+	RecordApplicationWithResponse(ctx context.Context, body RecordApplicationJSONRequestBody, reqEditors ...RequestEditorFn) (*RecordApplicationResponse, error)
+
 	// SubmitRegistryWithBodyWithResponse Sync or propose a registry
 	//
 	// What `runloft sync` sends. It is taken whole or not at all, and is safe to repeat. The body may be 48 MiB.
@@ -941,6 +1222,15 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /registry (the `SubmitRegistry` operationId).
 	SubmitRegistryWithResponse(ctx context.Context, body SubmitRegistryJSONRequestBody, reqEditors ...RequestEditorFn) (*SubmitRegistryResponse, error)
+
+	// GetRulesWithResponse Get every approved solution
+	//
+	// What `distribute`, `patterns pull` and the hook's cache read.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /rules (the `GetRules` operationId).
+	GetRulesWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetRulesResponse, error)
 
 	// ImportSessionsWithBodyWithResponse Import sessions
 	//
@@ -977,6 +1267,54 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /skills (the `ListSkills` operationId).
 	ListSkillsWithResponse(ctx context.Context, params *ListSkillsParams, reqEditors ...RequestEditorFn) (*ListSkillsResponse, error)
+}
+
+type RecordApplicationResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *map[string]any
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Refused
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r RecordApplicationResponse) GetJSON200() *map[string]any {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r RecordApplicationResponse) GetApplicationProblemJSONDefault() *Refused {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r RecordApplicationResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r RecordApplicationResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r RecordApplicationResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r RecordApplicationResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
 }
 
 type SubmitRegistryResponse struct {
@@ -1028,6 +1366,54 @@ func (r SubmitRegistryResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r SubmitRegistryResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type GetRulesResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Rules
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Refused
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetRulesResponse) GetJSON200() *Rules {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetRulesResponse) GetApplicationProblemJSONDefault() *Refused {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetRulesResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetRulesResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetRulesResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetRulesResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -1178,6 +1564,36 @@ func (r ListSkillsResponse) ContentType() string {
 	return ""
 }
 
+// RecordApplicationWithBodyWithResponse Record that rules were put into a repository
+//
+// What `distribute` sends. It is safe to repeat.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /applications (the `RecordApplication` operationId).
+func (c *ClientWithResponses) RecordApplicationWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RecordApplicationResponse, error) {
+	rsp, err := c.RecordApplicationWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRecordApplicationResponse(rsp)
+}
+
+// RecordApplicationWithResponse Record that rules were put into a repository
+//
+// What `distribute` sends. It is safe to repeat.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /applications (the `RecordApplication` operationId).
+func (c *ClientWithResponses) RecordApplicationWithResponse(ctx context.Context, body RecordApplicationJSONRequestBody, reqEditors ...RequestEditorFn) (*RecordApplicationResponse, error) {
+	rsp, err := c.RecordApplication(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRecordApplicationResponse(rsp)
+}
+
 // SubmitRegistryWithBodyWithResponse Sync or propose a registry
 //
 // What `runloft sync` sends. It is taken whole or not at all, and is safe to repeat. The body may be 48 MiB.
@@ -1208,6 +1624,21 @@ func (c *ClientWithResponses) SubmitRegistryWithResponse(ctx context.Context, bo
 		return nil, err
 	}
 	return ParseSubmitRegistryResponse(rsp)
+}
+
+// GetRulesWithResponse Get every approved solution
+//
+// What `distribute`, `patterns pull` and the hook's cache read.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /rules (the `GetRules` operationId).
+func (c *ClientWithResponses) GetRulesWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetRulesResponse, error) {
+	rsp, err := c.GetRules(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetRulesResponse(rsp)
 }
 
 // ImportSessionsWithBodyWithResponse Import sessions
@@ -1270,6 +1701,39 @@ func (c *ClientWithResponses) ListSkillsWithResponse(ctx context.Context, params
 	return ParseListSkillsResponse(rsp)
 }
 
+// ParseRecordApplicationResponse parses an HTTP response from a RecordApplicationWithResponse call
+func ParseRecordApplicationResponse(rsp *http.Response) (*RecordApplicationResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &RecordApplicationResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest map[string]any
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Refused
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseSubmitRegistryResponse parses an HTTP response from a SubmitRegistryWithResponse call
 func ParseSubmitRegistryResponse(rsp *http.Response) (*SubmitRegistryResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -1297,6 +1761,39 @@ func ParseSubmitRegistryResponse(rsp *http.Response) (*SubmitRegistryResponse, e
 			return nil, err
 		}
 		response.ApplicationProblemJSON422 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Refused
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseGetRulesResponse parses an HTTP response from a GetRulesWithResponse call
+func ParseGetRulesResponse(rsp *http.Response) (*GetRulesResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetRulesResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Rules
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest Refused

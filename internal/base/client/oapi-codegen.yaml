@@ -8,4 +8,4 @@ output-options:
   prefer-skip-optional-pointer-on-container-types: true
   skip-enum-validate: true
   # Only what the commands call.
-  include-operation-ids: [listSkills, submitRegistry, importSessions, listCheckpoints]
+  include-operation-ids: [listSkills, submitRegistry, importSessions, listCheckpoints, getRules, recordApplication]

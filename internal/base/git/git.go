@@ -28,7 +28,7 @@ func (c Checkout) run(ctx context.Context, args ...string) (string, error) {
 	case errors.Is(err, exec.ErrNotFound), ran && strings.Contains(string(failed.Stderr), "not a git repository"):
 		return "", ErrNoCheckout
 	case ran:
-		return "", fmt.Errorf("git %s: %s", args[0], strings.TrimSpace(string(failed.Stderr)))
+		return "", fmt.Errorf("git: %s", strings.TrimSpace(string(failed.Stderr)))
 	}
 	return strings.TrimSuffix(string(output), "\n"), err
 }

@@ -121,6 +121,27 @@ func (e *entry) texts(key string) []string {
 	return texts
 }
 
+// words returns a list of short texts, less the blank ones. Without any it is nil.
+func (e *entry) words(key string) (words []string) {
+	for _, text := range e.texts(key) {
+		if text = strings.TrimSpace(text); text != "" {
+			words = append(words, text)
+		}
+	}
+	return words
+}
+
+// part returns a field that is a mapping. One that is absent or faulty has no fields.
+func (e *entry) part(key string) *entry {
+	name := "`" + key + "`"
+	if v, ok := e.get(key); ok {
+		if part := e.entryOf(v, name); part != nil {
+			return part
+		}
+	}
+	return &entry{loader: e.loader, name: name, at: e.at}
+}
+
 func (e *entry) number(key string, lowest, highest float64) float64 {
 	v, ok := e.get(key)
 	if !ok {
@@ -170,6 +191,20 @@ func joined[Word ~string](words []Word) string {
 		texts[i] = string(word)
 	}
 	return strings.Join(texts, ", ")
+}
+
+// only refuses the fields that are not among known, where passing over a slip would widen what e applies to.
+func (e *entry) only(known ...string) {
+	for _, key := range slices.Sorted(maps.Keys(e.fields)) {
+		if slices.Contains(known, key) {
+			continue
+		}
+		remedy := "Use only " + joined(known)
+		if meant, ok := spelling.Nearest(key, known); ok {
+			remedy = fmt.Sprintf("Rename it to `%s`", meant)
+		}
+		e.fault(e.fields[key].at, remedy, "`%s` is no key of %s", key, e.name)
+	}
 }
 
 // extra returns the fields that are not among known, as a JSON object, and

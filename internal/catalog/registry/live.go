@@ -12,13 +12,15 @@ import (
 	"github.com/runloft/runloft/queries"
 )
 
-// Live is what is in force, skills aside. It is never changed once
+// Live is what is in force, skills and patterns aside. It is never changed once
 // built, so goroutines may share it.
 type Live struct {
 	Scoring Scoring
 	Modes   []queries.FailureMode // retired ones too
 	Prices  price.Table
+	Tagging tagging.Rules
 	Tagger  tagging.Tagger
+	Budgets Budgets
 	// Rules changes whenever Prices or Tagger does.
 	Rules string
 
@@ -55,17 +57,21 @@ func newLive(mirror queries.RegistryGetLiveRow, modes []queries.FailureMode) (*L
 }
 
 // take reads a revision that no table mirrors.
-func (l *Live) take(r queries.Revision) error {
-	l.Rules += r.Hash
-	if Kind(r.Kind) == PricesKind {
-		list, err := Decode[price.List](r.Content)
-		l.Prices = price.NewTable(list)
+func (l *Live) take(r queries.Revision) (err error) {
+	switch Kind(r.Kind) {
+	case BudgetsKind:
+		l.Budgets, err = Decode[Budgets](r.Content)
 		return err
+	case PricesKind:
+		var list price.List
+		list, err = Decode[price.List](r.Content)
+		l.Prices = price.NewTable(list)
+	default:
+		if l.Tagging, err = Decode[tagging.Rules](r.Content); err == nil {
+			l.Tagger, err = tagging.Compile(l.Tagging)
+		}
 	}
-	rules, err := Decode[tagging.Rules](r.Content)
-	if err == nil {
-		l.Tagger, err = tagging.Compile(rules)
-	}
+	l.Rules += r.Hash
 	return err
 }
 

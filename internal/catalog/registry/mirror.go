@@ -34,7 +34,7 @@ func Mirror(ctx context.Context, q *queries.Queries, r queries.Revision, builtIn
 	case ScoringKind:
 		return q.RegistrySetScoring(ctx, r.Content)
 	default:
-		return nil // Live reads it from its revision
+		return nil // it is read from its revision
 	}
 }
 

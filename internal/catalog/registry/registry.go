@@ -1,10 +1,11 @@
 // Package registry reads the files that declare skills, scoring, failure modes,
-// prices and tagging rules, and keeps the database's mirror of those that are live.
+// prices, tagging rules, budgets and patterns, and keeps the database's mirror of those that are live.
 package registry
 
 import (
 	"github.com/runloft/runloft/internal/catalog/price"
 	"github.com/runloft/runloft/internal/catalog/skill"
+	"github.com/runloft/runloft/internal/catalog/solution"
 	"github.com/runloft/runloft/internal/catalog/tagging"
 )
 
@@ -15,21 +16,26 @@ const (
 	ModesFile     = "ssot/errors/failure_modes.yaml"
 	PricesFile    = "ssot/prices.yaml"
 	TaggingFile   = "ssot/tagging.yaml"
-	SkillsFolder  = "ssot/skills" // holds a folder for each skill that has instructions
+	BudgetsFile   = "ssot/budgets.yaml"
+
+	SkillsFolder   = "ssot/skills"   // holds a folder for each skill that has instructions
+	PatternsFolder = "ssot/patterns" // holds a file for each pattern
 
 	InstructionsFile = "SKILL.md"
 )
 
 // Declarations are the registry's YAML files.
-var Declarations = []string{SkillsFile, BenchmarkFile, ModesFile, PricesFile, TaggingFile}
+var Declarations = []string{SkillsFile, BenchmarkFile, ModesFile, PricesFile, TaggingFile, BudgetsFile}
 
 // Registry is the built-in registry with a team's own laid over it.
 type Registry struct {
-	Skills  []skill.Definition
-	Modes   []Mode
-	Scoring Scoring
-	Prices  price.List
-	Tagging tagging.Rules
+	Skills   []skill.Definition
+	Modes    []Mode
+	Scoring  Scoring
+	Prices   price.List
+	Tagging  tagging.Rules
+	Budgets  Budgets
+	Patterns []solution.Pattern
 
 	Team     Files // every file that was read from the team's source
 	Own      bool  // false if they only repeat the built-in ones, as Runloft's checkout does
@@ -51,7 +57,9 @@ func Load(builtIn, team Source) (*Registry, error) {
 func Inspect(builtIn, team Source) (*Registry, Faults) {
 	files := Files{}
 	l := &loader{builtIn: builtIn, team: recording{team, files}, unparsed: map[string]bool{}}
-	r := &Registry{Skills: l.skills(), Scoring: l.scoring(), Modes: l.modes(), Prices: l.prices(), Tagging: l.tagging()}
+	r := &Registry{
+		Skills: l.skills(), Scoring: l.scoring(), Modes: l.modes(), Prices: l.prices(), Tagging: l.tagging(), Budgets: l.budgets(), Patterns: l.patterns(),
+	}
 	r.Team, r.Own, r.Warnings = files, !files.repeat(builtIn), Sorted(l.warnings)
 	if l.unparsed[SkillsFile] {
 		r.Skills = nil

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/runloft/runloft/internal/catalog/skill"
+	"github.com/runloft/runloft/internal/catalog/solution"
 )
 
 // Kind is a sort of entry. Each entry is reviewed, and goes live, by itself.
@@ -22,10 +23,12 @@ const (
 	ScoringKind Kind = "scoring"
 	PricesKind  Kind = "prices"
 	TaggingKind Kind = "tagging"
+	BudgetsKind Kind = "budgets"
+	PatternKind Kind = "pattern"
 )
 
 // Kinds is every kind.
-var Kinds = []Kind{SkillKind, ModeKind, ScoringKind, PricesKind, TaggingKind}
+var Kinds = []Kind{SkillKind, ModeKind, ScoringKind, PricesKind, TaggingKind, BudgetsKind, PatternKind}
 
 // Key names an entry.
 type Key struct {
@@ -64,11 +67,20 @@ func (r *Registry) Revisions() []Revision {
 		revision.Order = mode.Order
 		revisions = append(revisions, revision)
 	}
+	for _, p := range r.Patterns {
+		revisions = append(revisions, PatternRevision(p))
+	}
 	return append(revisions,
 		RevisionOf(Key{ScoringKind, path.Base(BenchmarkFile)}, r.Scoring, BenchmarkFile),
 		RevisionOf(Key{PricesKind, path.Base(PricesFile)}, r.Prices, PricesFile),
 		RevisionOf(Key{TaggingKind, path.Base(TaggingFile)}, r.Tagging, TaggingFile),
+		RevisionOf(Key{BudgetsKind, path.Base(BudgetsFile)}, r.Budgets, BudgetsFile),
 	)
+}
+
+// PatternRevision returns the revision of a pattern.
+func PatternRevision(p solution.Pattern) Revision {
+	return RevisionOf(Key{PatternKind, p.ID}, p, PatternFile(p.ID))
 }
 
 // Equal reports whether two registries declare the same, however their files are laid out.

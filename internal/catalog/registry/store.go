@@ -43,9 +43,9 @@ func (s *Store) Live(ctx context.Context, q *queries.Queries) (*Live, error) {
 	if err != nil {
 		return nil, err
 	}
-	revisions, err := q.EntryListLive(ctx, []string{string(PricesKind), string(TaggingKind)})
+	revisions, err := q.EntryListLive(ctx, []string{string(PricesKind), string(TaggingKind), string(BudgetsKind)})
 	if err != nil {
-		return nil, fmt.Errorf("read the prices and tagging rules: %w", err)
+		return nil, fmt.Errorf("read the prices, tagging rules and budgets: %w", err)
 	}
 	for _, r := range revisions {
 		if err := live.take(r); err != nil {

@@ -47,6 +47,7 @@ func OriginOf(r queries.Review) Origin {
 // Proposal is a change to decide on.
 type Proposal struct {
 	Kind, Subject, Hash string
+	Title               string // for people, where Subject is only an id
 	Before, After       json.RawMessage
 	Origin
 }
@@ -54,7 +55,7 @@ type Proposal struct {
 // Open puts a proposal in the inbox.
 func (d Desk) Open(ctx context.Context, p Proposal) (queries.Review, error) {
 	r, err := d.Q.ReviewCreate(ctx, queries.ReviewCreateParams{
-		Kind: p.Kind, Subject: p.Subject, Hash: p.Hash, Proposer: p.Proposer, Authors: append([]string{}, p.Authors...),
+		Kind: p.Kind, Subject: p.Subject, Title: p.Title, Hash: p.Hash, Proposer: p.Proposer, Authors: append([]string{}, p.Authors...),
 		Reason: p.Reason, Ref: p.Ref, CommitSHA: p.Commit, CommitAt: p.CommitAt, URL: p.URL, Now: d.Now,
 	})
 	if err == nil {
@@ -64,6 +65,15 @@ func (d Desk) Open(ctx context.Context, p Proposal) (queries.Review, error) {
 		return r, fmt.Errorf("open a review of %s %s: %w", p.Kind, p.Subject, err)
 	}
 	return r, nil
+}
+
+// Amend gives a pending review other content, and keeps its discussion. A decision on the old hash is then refused.
+func (d Desk) Amend(ctx context.Context, r queries.Review, to Proposal) (queries.Review, error) {
+	amended, err := d.Q.ReviewAmend(ctx, queries.ReviewAmendParams{ReviewID: r.ReviewID, Title: to.Title, Hash: to.Hash, After: to.After})
+	if err != nil {
+		return r, fmt.Errorf("amend review %d: %w", r.ReviewID, err)
+	}
+	return amended, d.note(ctx, r, "edited the draft", "")
 }
 
 // Standing returns the review that speaks for a hash: its latest that was not

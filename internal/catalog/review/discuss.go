@@ -84,7 +84,7 @@ func (s *Service) Reopen(ctx context.Context, actor auth.Actor, id int64) (next 
 			return fault.Conflict.New("This is what is in force.")
 		}
 		if next, err = desk.Open(ctx, Proposal{
-			Kind: c.Kind, Subject: c.Subject, Hash: c.Hash, Before: current, After: c.After, Origin: OriginOf(c.Review),
+			Kind: c.Kind, Subject: c.Subject, Title: c.Title, Hash: c.Hash, Before: current, After: c.After, Origin: OriginOf(c.Review),
 		}); err != nil {
 			return err
 		}

@@ -20,6 +20,8 @@ func (s *Service) ReviewKinds() map[string]review.Kind {
 		string(registry.ScoringKind): reviewKind(s, registry.ScoringKind, risk.OfScoring),
 		string(registry.PricesKind):  reviewKind(s, registry.PricesKind, risk.OfPrices),
 		string(registry.TaggingKind): reviewKind(s, registry.TaggingKind, risk.OfTagging),
+		string(registry.BudgetsKind): reviewKind(s, registry.BudgetsKind, risk.OfBudgets),
+		string(registry.PatternKind): reviewKind(s, registry.PatternKind, risk.OfPattern),
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/runloft/runloft/internal/base/spelling"
 	"github.com/runloft/runloft/internal/catalog/registry"
 	"github.com/runloft/runloft/internal/catalog/skill"
+	"github.com/runloft/runloft/internal/catalog/solution"
 )
 
 // IgnoreMark on a line of code keeps it from being searched.
@@ -42,6 +43,7 @@ var (
 type Search struct {
 	Root     registry.Folder
 	Declared []string // ids of skills; nil if they are not known, so that none is called undeclared
+	Patterns []string // ids of patterns, each of which declares the skill that it may be rendered as
 
 	Faults, Warnings []registry.Notice
 }
@@ -52,6 +54,9 @@ func (s *Search) InSkillFolders(files []string) {
 	declared := map[string]bool{}
 	for _, id := range s.Declared {
 		declared[skill.FolderName(id)] = true
+	}
+	for _, id := range s.Patterns {
+		declared[solution.SkillName(id)] = true
 	}
 	for _, file := range s.followLinks(files) {
 		if !instructions.MatchString(file) || s.Root.Ignores(file) {

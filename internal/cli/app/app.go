@@ -11,6 +11,9 @@ import (
 	"github.com/runloft/runloft/internal/catalog/registry"
 	"github.com/runloft/runloft/internal/catalog/review"
 	"github.com/runloft/runloft/internal/catalog/rollout"
+	"github.com/runloft/runloft/internal/learn/distribute"
+	"github.com/runloft/runloft/internal/learn/effect"
+	"github.com/runloft/runloft/internal/learn/pattern"
 	"github.com/runloft/runloft/internal/ledger/failure"
 	"github.com/runloft/runloft/internal/ledger/memory"
 	"github.com/runloft/runloft/internal/ledger/run"
@@ -26,12 +29,14 @@ import (
 func Wire(database *db.DB, builtIn registry.Source, now func() time.Time) api.Services {
 	store := registry.NewStore(database)
 	rollouts := rollout.NewService(database, store, builtIn, failure.Rematch, now)
+	kinds := rollouts.ReviewKinds()
+	kinds[string(registry.PatternKind)] = pattern.ReviewKind(kinds[string(registry.PatternKind)])
 	return api.Services{
 		DB:       database,
 		Auth:     auth.NewService(database, now),
 		Registry: store,
 		Rollout:  rollouts,
-		Reviews:  review.NewService(database, rollouts.ReviewKinds(), now),
+		Reviews:  review.NewService(database, kinds, now),
 		Runs:     run.NewService(database, store, now),
 		Failures: failure.NewService(database, store, now),
 		Scores:   score.NewService(database, store, now),
@@ -39,6 +44,9 @@ func Wire(database *db.DB, builtIn registry.Source, now func() time.Time) api.Se
 		Sessions: session.NewService(database, store, now),
 		Usage:    usage.NewService(database, now),
 		Search:   search.NewService(database, now),
+		Patterns: pattern.NewService(database, store, now),
+		Rules:    distribute.NewService(database, store, now),
+		Effects:  effect.NewService(database, now),
 		Now:      now,
 	}
 }
@@ -50,6 +58,8 @@ func Chores(services api.Services) []jobs.Chore {
 		{Name: "index_events", Every: 3 * time.Second, Do: services.Search.Index},
 		{Name: "reprice_and_retag", Every: 5 * time.Second, Do: services.Sessions.CatchUp},
 		{Name: "refresh_totals", Every: 20 * time.Second, Do: func(ctx context.Context) error { return totals.Refresh(ctx, services.DB) }},
+		{Name: "detect_patterns", Every: 5 * time.Second, Do: services.Patterns.Follow},
+		{Name: "judge_patterns", Every: 5 * time.Minute, Do: services.Effects.Judge},
 		{Name: "promote_skills", Every: time.Minute, Do: services.Rollout.Promote},
 		{Name: "delete_expired_memory", Every: 10 * time.Minute, Do: services.Memory.DeleteExpired},
 		{Name: "delete_expired_access", Every: time.Hour, Do: services.Auth.DeleteExpired},

@@ -40,6 +40,12 @@ func NewAllowList(items []string, home string) (AllowList, error) {
 // hostAlone is a host with no scheme, as in github.com/acme/shop.
 var hostAlone = regexp.MustCompile(`^[\w-]+(?:\.[\w-]+)+/(.+/.+)`)
 
+// Has reports whether work in a folder of a repository is on the list.
+func (l AllowList) Has(dir, repo string) bool {
+	_, barred := l.bars([]place{{dir, repo}})
+	return !barred
+}
+
 // bars returns the repository of the first of places that is not on the list.
 func (l AllowList) bars(places []place) (repo string, barred bool) {
 	for _, p := range places {

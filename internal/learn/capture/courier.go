@@ -63,7 +63,7 @@ func (c Courier) deliver(ctx context.Context, notes []note) error {
 	begun, paths := time.Now(), pathsOf(notes)
 	var summary Summary
 	err := c.Open(ctx, func(destination Destination) (err error) {
-		summary, err = c.send(ctx, destination, paths)
+		summary, err = c.send(ctx, destination, notes)
 		return err
 	})
 	c.Report(summary, err)
@@ -79,9 +79,12 @@ func (c Courier) deliver(ctx context.Context, notes []note) error {
 }
 
 // send greets first, so that a destination of another version fails that, and is not taken to refuse a copy.
-func (c Courier) send(ctx context.Context, destination Destination, paths []string) (summary Summary, err error) {
-	im := c.Origin.To(destination)
+func (c Courier) send(ctx context.Context, destination Destination, notes []note) (summary Summary, err error) {
+	im, paths := c.Origin.To(destination), pathsOf(notes)
 	if err := im.Greet(ctx); err != nil {
+		return summary, err
+	}
+	if err := im.sendStarts(ctx, notes); err != nil {
 		return summary, err
 	}
 	if summary, err = im.Import(ctx, Find(paths...)); err != nil {
@@ -93,4 +96,21 @@ func (c Courier) send(ctx context.Context, destination Destination, paths []stri
 		}
 	}
 	return summary, nil
+}
+
+// sendStarts drops what the destination refuses. Those sessions then have no known exposure, which does no harm.
+func (im *Importer) sendStarts(ctx context.Context, notes []note) error {
+	batch := im.emptyBatch()
+	for _, n := range notes {
+		if n.start != nil {
+			batch.Starts = append(batch.Starts, *n.start)
+		}
+	}
+	if len(batch.Starts) == 0 {
+		return nil
+	}
+	if _, err := im.destination.Send(ctx, batch); !isRefusal(err) {
+		return err
+	}
+	return nil
 }

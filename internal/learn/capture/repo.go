@@ -30,6 +30,12 @@ type atlas struct {
 	notebook *Notebook
 }
 
+// RepoOf returns the repository that a session which begins in a folder is of. It may be empty.
+func RepoOf(ctx context.Context, dir string) string {
+	a := atlas{known: map[string]string{}}
+	return cmp.Or(a.checkoutAbove(ctx, dir), repoOfPath(dir))
+}
+
 // locate returns the place that a session began in, and then any other that it went on to.
 func (a *atlas) locate(ctx context.Context, t *transcript.Transcript) []place {
 	var start place

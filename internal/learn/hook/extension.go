@@ -4,6 +4,8 @@ import (
 	_ "embed"
 	"errors"
 	"strings"
+
+	"github.com/runloft/runloft/internal/base/jsonfile"
 )
 
 //go:embed extension.js
@@ -19,7 +21,7 @@ func (extension) add(text, program string) (string, error) {
 	if text != "" && !strings.Contains(text, extensionMark) {
 		return "", errors.New("it is not Runloft's: rename it, and install again")
 	}
-	return strings.Replace(extensionSource, "PROGRAM", encode(program, "", ""), 1), nil
+	return strings.Replace(extensionSource, "PROGRAM", string(jsonfile.Encode(program)), 1), nil
 }
 
 func (extension) remove(text string) (string, error) {

@@ -1,5 +1,5 @@
 // Written by "runloft hook install", which may replace or remove it.
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 
 const program = PROGRAM;
 
@@ -16,7 +16,27 @@ function report(event, ctx) {
   } catch {}
 }
 
+// brief returns the team's rules for a session, or nothing.
+function brief(ctx) {
+  try {
+    const answered = ctx.sessionManager.getEntries().some((entry) => entry.message?.role === "assistant");
+    const input = JSON.stringify({ session_id: ctx.sessionManager.getSessionId(), cwd: ctx.cwd, source: answered ? "resume" : "startup" });
+    const { stdout } = spawnSync(program, ["hook", "start", "pi"], { input, timeout: 3000, stdio: ["pipe", "pipe", "ignore"] });
+    return JSON.parse(stdout).hookSpecificOutput.additionalContext;
+  } catch {
+    return "";
+  }
+}
+
 export default function (pi) {
+  let rules;
+  pi.on("session_start", () => {
+    rules = undefined;
+  });
+  pi.on("before_agent_start", (event, ctx) => {
+    rules ??= brief(ctx);
+    if (rules) return { systemPrompt: `${event.systemPrompt}\n\n${rules}` };
+  });
   pi.on("agent_end", report);
   pi.on("session_shutdown", report);
 }

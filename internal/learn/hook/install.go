@@ -15,7 +15,7 @@ type Change struct {
 }
 
 // Install makes the agent run "program hook" when a turn, a subagent or a
-// session ends, in place of any program that it installed before. It makes the
+// session ends, and "program hook start" when one begins, in place of any program that it installed before. It makes the
 // agent's folder if there is none. After an error the file is as it was.
 func (a Agent) Install(program string) (Change, error) {
 	if !filepath.IsAbs(program) {
@@ -81,12 +81,12 @@ func (a Agent) setup() (setup, error) {
 	case claude:
 		return setup{
 			file:   "settings.json",
-			format: settings{events: []string{"Stop", "StopFailure", "SubagentStop", "SessionEnd"}, timeout: timeoutSeconds},
+			format: settings{agent: a.Name, events: []string{"Stop", "StopFailure", "SubagentStop", "SessionEnd"}, timeout: timeoutSeconds},
 		}, nil
 	case codex:
 		return setup{
 			file:   "hooks.json",
-			format: settings{events: []string{"Stop", "Interrupt", "SubagentStop", "SessionEnd"}, timeout: timeoutSeconds},
+			format: settings{agent: a.Name, events: []string{"Stop", "Interrupt", "SubagentStop", "SessionEnd"}, timeout: timeoutSeconds},
 			advice: "Codex runs only hooks that you trust: start it, type /hooks, and trust Runloft's.",
 		}, nil
 	case pi:
@@ -98,13 +98,14 @@ func (a Agent) setup() (setup, error) {
 	case gemini:
 		return setup{
 			file:   "settings.json",
-			format: settings{events: []string{"AfterAgent", "SessionEnd"}, timeout: timeoutSeconds * 1000},
+			format: settings{agent: a.Name, events: []string{"AfterAgent", "SessionEnd"}, timeout: timeoutSeconds * 1000},
 			advice: "Restart any Gemini CLI that is running. It runs hooks only in folders that you trust.",
 		}, nil
 	case grok:
 		return setup{
 			file: "hooks/runloft.json",
 			format: settings{
+				agent:   a.Name,
 				events:  []string{"Stop", "StopFailure", "StopCancelled", "SubagentStop", "SessionEnd"},
 				timeout: timeoutSeconds,
 				ownFile: true,

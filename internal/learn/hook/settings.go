@@ -1,127 +1,112 @@
 package hook
 
 import (
-	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/runloft/runloft/internal/base/jsonfile"
 )
 
 // settings is the format that all agents but Pi share:
 //
 //	{"hooks": {EVENT: [{"hooks": [{"type": "command", "command": …}]}]}}
 type settings struct {
-	events  []string
-	timeout int  // in the agent's own unit
-	ownFile bool // the file is named for Runloft, and so goes once it is empty
+	agent   string
+	events  []string // at which a transcript has grown
+	timeout int      // in the agent's own unit
+	ownFile bool     // the file is named for Runloft, and so goes once it is empty
 }
 
-type group struct {
-	Hooks []handler `json:"hooks"`
+const sessionStart = "SessionStart"
+
+// Group is an entry of an event's list.
+type Group struct {
+	Matcher string    `json:"matcher,omitempty"`
+	Hooks   []Handler `json:"hooks"`
 }
 
-type handler struct {
+// Handler is a command that an agent runs.
+type Handler struct {
 	Type    string `json:"type"`
 	Command string `json:"command"`
-	Timeout int    `json:"timeout"`
+	Timeout int    `json:"timeout,omitempty"`
+}
+
+// Entry returns g as it stands in a settings file.
+func (g Group) Entry(event string) jsonfile.Entry {
+	return jsonfile.Entry{Path: []string{"hooks", event}, Value: jsonfile.Encode(g)}
 }
 
 // add changes only the command of an entry that is there, and puts a new one
 // last, because Codex remembers by their places which hooks are trusted.
 func (s settings) add(text, program string) (string, error) {
-	if isBlank(text) {
-		text += "{}\n"
-	}
-	doc, err := parse(text)
+	doc, err := jsonfile.Parse(text)
 	if err != nil {
 		return "", err
 	}
-	ours := handler{Type: "command", Command: command(program), Timeout: s.timeout}
-	for i := range ourHandlers(doc.root) {
-		if old := ourHandlers(doc.root)[i].member("command"); old.text() != ours.Command {
-			if err := doc.replace(old, ours.Command); err != nil {
+	commandAt := func(event string) string {
+		if event == sessionStart {
+			return startCommand(program, s.agent)
+		}
+		return command(program)
+	}
+	for i := range ourHandlers(doc) {
+		if h := ourHandlers(doc)[i]; h.command.Text() != commandAt(h.event) {
+			if err := doc.Replace(h.command, commandAt(h.event)); err != nil {
 				return "", err
 			}
 		}
 	}
-	for _, event := range s.events {
-		if err := addToEvent(doc, event, group{Hooks: []handler{ours}}); err != nil {
+	for _, event := range append(slices.Clone(s.events), sessionStart) {
+		if slices.ContainsFunc(ourHandlers(doc), func(h installed) bool { return h.event == event }) {
+			continue
+		}
+		if err := doc.Add(Group{Hooks: []Handler{{Type: "command", Command: commandAt(event), Timeout: s.timeout}}}.Entry(event)); err != nil {
 			return "", err
 		}
 	}
 	return doc.String(), nil
 }
 
-// addToEvent adds our group to an event that has no handler of ours.
-func addToEvent(doc *document, event string, ours group) error {
-	hooks := doc.root.member("hooks")
-	groups := hooks.member(event)
-	switch {
-	case hooks == nil:
-		return doc.append(doc.root, "hooks", map[string][]group{event: {ours}})
-	case !hooks.isObject():
-		return fmt.Errorf("line %d: hooks is not an object", doc.line(hooks))
-	case groups == nil:
-		return doc.append(hooks, event, []group{ours})
-	case !groups.isArray():
-		return fmt.Errorf("line %d: hooks.%s is not a list", doc.line(groups), event)
-	case len(ourHandlersIn(groups)) == 0:
-		return doc.append(groups, "", ours)
-	default:
-		return nil
-	}
-}
-
 func (s settings) remove(text string) (string, error) {
-	if isBlank(text) {
+	if jsonfile.IsBlank(text) {
 		return text, nil
 	}
-	doc, err := parse(text)
+	doc, err := jsonfile.Parse(text)
 	if err != nil {
 		return "", err
 	}
-	for range ourHandlers(doc.root) {
-		if err := doc.remove(withWrappers(doc, ourHandlers(doc.root)[0])); err != nil {
+	for range ourHandlers(doc) {
+		h := ourHandlers(doc)[0]
+		if doc.IsAlone(h.handler) {
+			h.handler = h.group // with any matcher
+		}
+		if err := doc.Remove(h.handler); err != nil {
 			return "", err
 		}
 	}
-	if s.ownFile && strings.TrimSpace(doc.String()) == "{}" {
+	if s.ownFile && doc.IsEmpty() {
 		return "", nil
 	}
 	return doc.String(), nil
 }
 
-// withWrappers returns the outermost of a handler, its group, its event and
-// "hooks" that holds nothing of the person's.
-func withWrappers(doc *document, n *node) *node {
-	if !doc.isAlone(n) {
-		return n
-	}
-	n = n.parent.parent
-	for n.parent != doc.root && doc.isAlone(n) {
-		n = n.parent
-	}
-	return n
+// installed is a handler of ours.
+type installed struct {
+	event                   string
+	group, handler, command *jsonfile.Node
 }
 
 // ourHandlers looks at every event, since a person may have copied our entry.
-func ourHandlers(root *node) []*node {
-	var found []*node
-	for _, groups := range root.member("hooks").items() {
-		found = append(found, ourHandlersIn(groups)...)
+func ourHandlers(doc *jsonfile.Document) (found []installed) {
+	for _, event := range doc.At("hooks").Items() {
+		for _, group := range event.Items() {
+			for _, handler := range group.Member("hooks").Items() {
+				if command := handler.Member("command"); strings.HasSuffix(command.Text(), commandEnd) {
+					found = append(found, installed{event.Name(), group, handler, command})
+				}
+			}
+		}
 	}
 	return found
-}
-
-func ourHandlersIn(groups *node) []*node {
-	var all []*node
-	for _, g := range groups.items() {
-		all = append(all, g.member("hooks").items()...)
-	}
-	return slices.DeleteFunc(all, func(h *node) bool {
-		return !strings.HasSuffix(h.member("command").text(), commandEnd)
-	})
-}
-
-func isBlank(text string) bool {
-	return strings.Trim(strings.TrimPrefix(text, byteOrderMark), space) == ""
 }

@@ -19,6 +19,7 @@ type builder struct {
 	latest   time.Time // of any record so far
 	model    string    // that is answering
 	response string    // the id of the response whose content is in hand, if that is known yet
+	answered bool      // the agent has said or done something
 	err      error     // from reading the file
 
 	events    map[string]int // positions, by id
@@ -57,6 +58,18 @@ func (b *builder) in(dir string) {
 	}
 }
 
+// noteMarks finds the patterns in a record from before the agent's first answer. Some agents write their instructions there.
+func (b *builder) noteMarks(record []byte) {
+	if b.answered {
+		return
+	}
+	for _, mark := range session.MarksIn(record) {
+		if !slices.Contains(b.Marks, mark) {
+			b.Marks = append(b.Marks, mark)
+		}
+	}
+}
+
 // add appends an event, or replaces the one that has its id, which keeps its
 // place and time. Without an id it gets one from its time and text.
 func (b *builder) add(e session.Event) {
@@ -67,6 +80,7 @@ func (b *builder) add(e session.Event) {
 	}
 	e.At, e.Response = b.now, cmp.Or(e.Response, b.response)
 	e.Scrub()
+	b.answered = b.answered || e.Tool != "" || e.Kind == queries.EventMessage
 	if i, ok := b.events[e.ID]; ok {
 		e.At = b.Events[i].At
 		b.Events[i] = e

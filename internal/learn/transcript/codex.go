@@ -96,10 +96,11 @@ func (c *codexReader) header(p *codexPayload) {
 	case p.ID == "":
 		return
 	case c.ID == "":
-		c.ID, c.Parent = p.ID, p.parent()
+		c.ID, c.Parent, c.ForkOf = p.ID, p.parent(), p.ForkedFrom
 		c.fork = codexForkOf(p, c.Parent != "")
 		c.meter.inherits = p.HistoryBase != nil || p.ForkedFrom != ""
 	case p.ID != c.ID:
+		c.ForkOf = cmp.Or(c.ForkOf, p.ID)
 		c.fork.meetParent()
 		return
 	}

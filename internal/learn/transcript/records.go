@@ -51,6 +51,7 @@ func records[Record any](b *builder, from source) iter.Seq[Record] {
 				b.err = err
 				return
 			}
+			b.noteMarks(line)
 			if record, ok := decode[Record](line); ok && !yield(record) {
 				return
 			} else if !ok && err == nil && len(bytes.TrimSpace(line)) > 0 {

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -40,7 +41,9 @@ func (w *writer) claimResponses(ctx context.Context, targets []*target) (items [
 		for _, r := range t.Responses {
 			key, claimant := w.responseKey(t, r.ID), holder{t.run, claims[r.Claim]}
 			if claimant.yieldsTo(holders[key]) {
-				copied[r.ID] = true
+				if copied[r.ID] = true; r.Claim != Borrowed {
+					t.origin = cmp.Or(t.origin, holders[key][0].run)
+				}
 				continue
 			}
 			if !claimant.borrows() && slices.ContainsFunc(holders[key], holder.borrows) {

@@ -90,6 +90,9 @@ func erase(ctx context.Context, q *queries.Queries, doomed []queries.PurgeListRu
 	if err := q.PurgeRemember(ctx, claimed, runs); err != nil {
 		return err
 	}
+	if err := q.ExposureDelete(ctx, runs); err != nil {
+		return err
+	}
 	groups, err := deleteRuns(ctx, q, runs...)
 	if err != nil {
 		return err

@@ -36,7 +36,7 @@ func (r *Response) Scrub() { r.ID, r.Model = Identifier(r.ID), name(r.Model) }
 
 // ScrubTags is [Event.Scrub] for all of s but its events and responses.
 func (s *Session) ScrubTags() {
-	for _, id := range []*string{&s.ID, &s.Parent, &s.RestsOn.Title, &s.RestsOn.PRURL, &s.RestsOn.Outcome} {
+	for _, id := range []*string{&s.ID, &s.Parent, &s.ForkOf, &s.RestsOn.Title, &s.RestsOn.PRURL, &s.RestsOn.Outcome} {
 		*id = Identifier(*id)
 	}
 	for _, text := range []*string{&s.Agent, &s.Version, &s.Repo, &s.Branch, &s.Title, &s.PRURL, &s.Basis} {

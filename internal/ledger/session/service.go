@@ -34,6 +34,7 @@ type Batch struct {
 	Machine     Machine      `json:"machine"`
 	Sessions    []Session    `json:"sessions,omitempty"`
 	Checkpoints []Checkpoint `json:"checkpoints,omitempty"`
+	Starts      []Start      `json:"starts,omitempty"`
 }
 
 // Machine is where an importer runs.
@@ -157,6 +158,9 @@ func (s *Service) Import(ctx context.Context, actor auth.Actor, batch Batch) (re
 			if receipt, err = w.write(ctx, batch.Sessions); err != nil {
 				return err
 			}
+		}
+		if err := RecordStarts(ctx, q, startsByKey(project, batch.Starts)); err != nil {
+			return err
 		}
 		return s.checkpoint(ctx, q, project, actor, batch)
 	})

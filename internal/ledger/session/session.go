@@ -13,8 +13,9 @@ import (
 // Session is a transcript, or the part of it that is new, in the form that all agents share.
 type Session struct {
 	Agent   string `json:"agent"`
-	ID      string `json:"id"`               // unique among all sessions, subagents too
-	Parent  string `json:"parent,omitempty"` // the id of the session that this one is a subagent of
+	ID      string `json:"id"`                // unique among all sessions, subagents too
+	Parent  string `json:"parent,omitempty"`  // the id of the session that this one is a subagent of
+	ForkOf  string `json:"fork_of,omitempty"` // the id of the session that this one goes on from, if the transcript names it
 	Version string `json:"version,omitempty"`
 	Repo    string `json:"repo,omitempty"`
 	Branch  string `json:"branch,omitempty"`
@@ -25,6 +26,9 @@ type Session struct {
 
 	// UsageInParent marks a subagent whose parent's usage already includes its own.
 	UsageInParent bool `json:"usage_in_parent,omitempty"`
+
+	// Marks are of the patterns that the transcript shows before the first response.
+	Marks []Mark `json:"marks,omitempty"`
 
 	Events    []Event    `json:"events,omitempty"`
 	Responses []Response `json:"responses,omitempty"`

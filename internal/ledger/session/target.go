@@ -15,6 +15,7 @@ type target struct {
 	Session
 	key, run uuid.UUID
 	parent   uuid.UUID // its key; zero without one
+	origin   uuid.UUID // the key of the session that it is a fork of, or the id of that one's run
 	stored   bool      // the run is there already
 	events   int       // that it has
 	owner    string    // the user who imported it, if it was one
@@ -56,6 +57,9 @@ func (w *writer) gather(sessions []Session) (targets []*target) {
 		t.Events, t.Responses = events, responses
 		if s.Parent != "" {
 			t.parent = keyOf(w.project, s.Parent)
+		}
+		if s.ForkOf != "" {
+			t.origin = keyOf(w.project, s.ForkOf)
 		}
 	}
 	return targets

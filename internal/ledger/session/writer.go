@@ -46,6 +46,9 @@ func (w *writer) write(ctx context.Context, sessions []Session) (Receipt, error)
 	if err := w.putSessions(ctx, targets); err != nil {
 		return Receipt{}, err
 	}
+	if err := w.putMarks(ctx, targets); err != nil {
+		return Receipt{}, err
+	}
 	if err := usage.Put(ctx, w.q, w.live.Prices, items); err != nil {
 		return Receipt{}, err
 	}
@@ -76,6 +79,7 @@ func (w *writer) putSessions(ctx context.Context, targets []*target) error {
 			runs.Keys, runs.SessionIDs, runs.Agents = append(runs.Keys, t.key), append(runs.SessionIDs, t.ID), append(runs.Agents, t.Agent)
 		}
 		p.Keys, p.RunIDs, p.ParentKeys = append(p.Keys, t.key), append(p.RunIDs, t.run), append(p.ParentKeys, t.parent)
+		p.OriginKeys = append(p.OriginKeys, t.origin)
 		p.Repos, p.Branches, p.Versions = append(p.Repos, t.Repo), append(p.Branches, t.Branch), append(p.Versions, t.Version)
 		p.Titles, p.PRURLs, p.UsageInParent = append(p.Titles, t.Title), append(p.PRURLs, t.PRURL), append(p.UsageInParent, t.UsageInParent)
 		p.Outcomes, p.Bases, p.Times = append(p.Outcomes, string(t.Outcome)), append(p.Bases, t.Basis), append(p.Times, t.AsOf)

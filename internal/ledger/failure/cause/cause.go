@@ -18,6 +18,9 @@ const (
 	maxTitle = 160 // runes
 )
 
+// Unstated ends the title of a failure that gives no reason.
+const Unstated = " failed without stating a cause"
+
 // Error is a failure as an agent reported it. Tool and Command may be empty.
 type Error struct{ Message, Tool, Command string }
 
@@ -83,11 +86,11 @@ func newCause(title, basis, excerpt string) Cause {
 
 // unstated names a failure that gives no reason by what was being run.
 func unstated(tool, command string) string {
-	tool, name := squeeze(printable(Plain(clip(tool, maxLine)))), program(command)
+	tool, name := squeeze(printable(Plain(clip(tool, maxLine)))), Program(command)
 	if tool != "" && name != "" {
 		name = tool + ": " + name
 	}
-	return cmp.Or(name, tool, "A step") + " failed without stating a cause"
+	return cmp.Or(name, tool, "A step") + Unstated
 }
 
 // shorten cuts the middle out of a long title, because a chain of wrapped

@@ -23,9 +23,9 @@ var (
 	subcommand = starts(`[a-z][a-z\d:_-]*$`)
 )
 
-// program returns the program and subcommand that a command line runs, such as
+// Program returns the program and subcommand that a command line runs, such as
 // "go test". Of several commands it takes the first that does real work.
-func program(command string) string {
+func Program(command string) string {
 	words := shellWord().FindAllString(printable(clip(command, 4*maxLine)), -1)
 	var first string
 	for len(words) > 0 {
@@ -55,7 +55,7 @@ func invoked(words []string) string {
 		case wrapper().MatchString(words[i]), wrapper().MatchString(name):
 		case shell().MatchString(name) && len(rest) > 1 && rest[0][0] == '-' && strings.HasSuffix(rest[0], "c"):
 			if script := unquote(rest[1]); script != rest[1] {
-				return program(script)
+				return Program(script)
 			}
 		case suite().MatchString(name):
 			return withSubcommand(name, rest)

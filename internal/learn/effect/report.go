@@ -1,0 +1,151 @@
+package effect
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/runloft/runloft/internal/ledger/session"
+	"github.com/runloft/runloft/queries"
+)
+
+type row = queries.EffectCountRow
+
+// Side is the runs that stand in one way to a pattern.
+type Side struct {
+	Count
+	rows []row
+}
+
+func (s *Side) add(r row) { s.Runs, s.Hits, s.rows = s.Runs+r.Runs, s.Hits+r.Hits, append(s.rows, r) }
+
+// Cost returns the mean cost of a priced run, and how much of that the signal took. Without one, ok is false.
+func (s Side) Cost() (run, signal float64, ok bool) {
+	priced := 0
+	for _, r := range s.rows {
+		priced, run, signal = priced+r.PricedRuns, run+r.CostUSD, signal+r.SignalCostUSD
+	}
+	return run / float64(max(priced, 1)), signal / float64(max(priced, 1)), priced > 0
+}
+
+// Day is the runs that began on one.
+type Day struct {
+	At time.Time
+	Count
+}
+
+// Days gives s in order of time. A day may come several times.
+func (s Side) Days() []Day {
+	days := make([]Day, len(s.rows))
+	for i, r := range s.rows {
+		days[i] = Day{r.Day, Count{r.Runs, r.Hits}}
+	}
+	return days
+}
+
+// Report is the effect of one version of a pattern.
+type Report struct {
+	Comparison
+	// Wanted says that the signal is a success, so that more of it is better.
+	Wanted bool
+	// Randomised says that only the sessions of a holdout's draw are compared.
+	Randomised bool
+
+	With, Without Side
+	Detecting     Side // left out, since the pattern was picked for them
+	Unknown       int  // runs that are on neither side
+	Warnings      []string
+}
+
+// The ways in which a run stands to a version, beside the channels by which it may have had it.
+const (
+	detecting = "detecting"
+	absent    = "absent"
+	unknown   = "unknown"
+)
+
+// usualRate stands in for a signal's rate while there is no run to take that from.
+const usualRate = 0.3
+
+func reportOf(rows []row, randomised, wanted bool) Report {
+	r := Report{Randomised: randomised, Wanted: wanted}
+	for _, one := range rows {
+		switch standing := one.Standing; {
+		case standing == detecting:
+			r.Detecting.add(one)
+		case standing == string(session.HeldOut), standing == absent && !randomised:
+			r.Without.add(one)
+		case standing == string(session.InBriefing), standing != unknown && !randomised:
+			r.With.add(one)
+		default:
+			r.Unknown += one.Runs
+		}
+	}
+
+	with, without, before := r.With.Count, r.Without.Count, r.Detecting.Count
+	if wanted {
+		with, without, before = with.misses(), without.misses(), before.misses()
+	}
+	guess := usualRate
+	if before.Runs >= MinRuns {
+		guess, _ = before.smoothed()
+	}
+	if r.Comparison = Compare(with, without, guess); wanted {
+		if r.Difference = -r.Difference; r.Interval != nil {
+			r.Interval = &Interval{-r.Interval.High, -r.Interval.Low}
+		}
+	}
+	if !randomised && r.Interval != nil {
+		r.Warnings = confounders(r.With, r.Without)
+	}
+	return r
+}
+
+// confounders says what else differs between two sides that no draw has made alike.
+func confounders(with, without Side) (warnings []string) {
+	for _, factor := range []struct {
+		name string
+		of   func(row) string
+	}{
+		{"model", func(r row) string { return r.Model }},
+		{"agent or its version", func(r row) string { return strings.TrimSpace(r.Agent + " " + r.AgentVersion) }},
+		{"repository", func(r row) string { return r.Repo }},
+	} {
+		now, was := with.shares(factor.of), without.shares(factor.of)
+		values := slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(now)), maps.Keys(was))))
+		moved, most := 0.0, values[0]
+		for _, value := range slices.Compact(values) {
+			moved += max(0, now[value]-was[value])
+			if now[value]-was[value] > now[most]-was[most] {
+				most = value
+			}
+		}
+		// Among few runs, much of a difference is chance.
+		if moved > 0.2+1/math.Sqrt(float64(min(with.Runs, without.Runs))) {
+			warnings = append(warnings, fmt.Sprintf("The %s changed too, and may be the real cause: %.0f%% of the runs with the pattern have %s, and %.0f%% of those without.",
+				factor.name, 100*now[most], cmp.Or(most, "none recorded"), 100*was[most]))
+		}
+	}
+	return warnings
+}
+
+func (s Side) shares(of func(row) string) map[string]float64 {
+	shares := map[string]float64{}
+	for _, r := range s.rows {
+		shares[of(r)] += float64(r.Runs) / float64(s.Runs)
+	}
+	return shares
+}
+
+// Finding is r as a sentence.
+func (r Report) Finding() string {
+	if r.Interval == nil {
+		return fmt.Sprintf("%d runs with it and %d without are too few to compare.", r.With.Runs, r.Without.Runs)
+	}
+	return fmt.Sprintf("Its signal shows in %.0f%% of runs with it (%d/%d), and in %.0f%% without (%d/%d): a change of %+.0f points, with a 95%% interval of %+.0f to %+.0f.",
+		100*r.With.Rate(), r.With.Hits, r.With.Runs, 100*r.Without.Rate(), r.Without.Hits, r.Without.Runs, 100*r.Difference, 100*r.Interval.Low, 100*r.Interval.High)
+}

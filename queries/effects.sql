@@ -1,0 +1,35 @@
+-- name: EffectGetPickedAt :one
+-- When the review began that first let a pattern through. The runs that detection had seen by then are why it was picked.
+SELECT least(@live_at::timestamptz, min(v.created_at))::timestamptz FROM ops.reviews v WHERE v.kind = 'pattern' AND v.subject = @name AND v.applied_at IS NOT NULL;
+
+-- name: EffectCount :many
+-- Counts the independent runs in a scope by how they stand to one revision of a pattern. A subagent's or a fork's signal is its family's.
+WITH units AS (
+    SELECT r.started_at, r.agent, r.agent_version, r.model, r.repo, c.family,
+        CASE WHEN r.unpriced_tokens + r.subagents_unpriced_tokens = 0 THEN r.cost_usd + r.subagents_cost_usd END AS cost_usd,
+        CASE
+            WHEN EXISTS (SELECT FROM ops.exposures o WHERE o.key IN (c.family, r.run_id) AND o.mark = ANY (@other_marks::text[]) AND o.channel <> 'held_out') THEN 'unknown'
+            WHEN own.channel IS NOT NULL THEN own.channel::text
+            WHEN c.first_at <= @picked_at::timestamptz THEN 'detecting'
+            WHEN r.started_at < @live_at::timestamptz OR EXISTS (SELECT FROM ops.starts t WHERE t.key IN (c.family, r.run_id)) THEN 'absent'
+            ELSE 'unknown'
+        END AS standing
+    FROM ops.runs r JOIN ops.scans c ON c.run_id = r.run_id LEFT JOIN ops.sessions s ON s.run_id = r.run_id
+    LEFT JOIN LATERAL (
+        SELECT e.channel FROM ops.exposures e WHERE e.key IN (c.family, r.run_id) AND e.mark = @mark ORDER BY e.channel LIMIT 1
+    ) own ON true
+    WHERE r.started_at >= @since AND c.family = coalesce(s.key, r.run_id)
+      AND (@any_repo::boolean OR r.repo = ANY (@repos::text[]))
+      AND (coalesce(cardinality(@agents::text[]), 0) = 0 OR r.agent = ANY (@agents::text[]))
+      AND (coalesce(cardinality(@domains::text[]), 0) = 0 OR r.domain = ANY (@domains::text[]))
+), hits AS (
+    SELECT g.family, sum(g.cost_usd) AS cost_usd FROM ops.signals g WHERE g.pattern_id = @signal GROUP BY g.family
+)
+SELECT u.standing::text AS standing, ops.day_of(u.started_at)::timestamptz AS day, u.agent, u.agent_version, u.model, u.repo,
+    count(*)::int AS runs, count(h.family)::int AS hits, count(u.cost_usd)::int AS priced_runs, coalesce(sum(u.cost_usd), 0)::float8 AS cost_usd,
+    coalesce(sum(h.cost_usd) FILTER (WHERE u.cost_usd IS NOT NULL), 0)::float8 AS signal_cost_usd
+FROM units u LEFT JOIN hits h ON h.family = u.family
+GROUP BY 1, 2, 3, 4, 5, 6 ORDER BY 2;
+
+-- name: VerdictPut :exec
+INSERT INTO ops.verdicts (revision, verdict) VALUES (@revision, @verdict) ON CONFLICT (revision) DO UPDATE SET verdict = excluded.verdict;
