@@ -10,7 +10,7 @@ import (
 
 const effectCount = `-- name: EffectCount :many
 WITH units AS (
-    SELECT r.started_at, r.agent, r.agent_version, r.model, r.repo, c.family,
+    SELECT r.started_at, r.agent, r.agent_version, r.model, r.repo, c.family, s.key IS NOT NULL AS transcribed,
         CASE WHEN r.unpriced_tokens + r.subagents_unpriced_tokens = 0 THEN r.cost_usd + r.subagents_cost_usd END AS cost_usd,
         CASE
             WHEN EXISTS (SELECT FROM ops.exposures o WHERE o.key IN (c.family, r.run_id) AND o.mark = ANY ($1::text[]) AND o.channel <> 'held_out') THEN 'unknown'
@@ -30,11 +30,11 @@ WITH units AS (
 ), hits AS (
     SELECT g.family, sum(g.cost_usd) AS cost_usd FROM ops.signals g WHERE g.pattern_id = $10 GROUP BY g.family
 )
-SELECT u.standing::text AS standing, ops.day_of(u.started_at)::timestamptz AS day, u.agent, u.agent_version, u.model, u.repo,
+SELECT u.standing::text AS standing, ops.day_of(u.started_at)::timestamptz AS day, u.agent, u.agent_version, u.model, u.repo, u.transcribed::boolean AS transcribed,
     count(*)::int AS runs, count(h.family)::int AS hits, count(u.cost_usd)::int AS priced_runs, coalesce(sum(u.cost_usd), 0)::float8 AS cost_usd,
     coalesce(sum(h.cost_usd) FILTER (WHERE u.cost_usd IS NOT NULL), 0)::float8 AS signal_cost_usd
 FROM units u LEFT JOIN hits h ON h.family = u.family
-GROUP BY 1, 2, 3, 4, 5, 6 ORDER BY 2
+GROUP BY 1, 2, 3, 4, 5, 6, 7 ORDER BY 2
 `
 
 type EffectCountParams struct {
@@ -57,6 +57,7 @@ type EffectCountRow struct {
 	AgentVersion  string
 	Model         string
 	Repo          string
+	Transcribed   bool
 	Runs          int
 	Hits          int
 	PricedRuns    int
@@ -92,6 +93,7 @@ func (q *Queries) EffectCount(ctx context.Context, arg EffectCountParams) ([]Eff
 			&i.AgentVersion,
 			&i.Model,
 			&i.Repo,
+			&i.Transcribed,
 			&i.Runs,
 			&i.Hits,
 			&i.PricedRuns,

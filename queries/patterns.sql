@@ -1,8 +1,8 @@
 -- name: PatternList :many
--- By what a fix would save, with the emerging ones last.
+-- By what a fix would save. A recovery saves nothing that a fix of its error would not, so those come later, and the emerging ones last.
 SELECT * FROM ops.patterns p
 WHERE p.state = ANY (@states::text[]) AND (@repo::text = '' OR @repo = ANY (p.repos)) AND (@agent::text = '' OR @agent = ANY (p.agents))
-ORDER BY p.state = 'emerging', p.saving DESC, p.runs DESC, p.id
+ORDER BY p.state = 'emerging', p.answers <> '', p.saving DESC, p.runs DESC, p.id
 OFFSET @row_offset::int LIMIT @row_limit::int;
 
 -- name: PatternGet :one
@@ -13,12 +13,13 @@ SELECT state, count(*)::int AS patterns FROM ops.patterns GROUP BY state;
 
 -- name: PatternListToRaise :many
 -- The best candidates that have had no review, and the rejected ones whose runs have doubled and grown by five,
--- as many as the inbox has room for. It passes over one that a pattern in force already answers.
+-- as many as the inbox has room for. It passes over one that a pattern in force already answers,
+-- and a recovery, which is in the draft for its error.
 SELECT * FROM ops.patterns p
 WHERE (p.state = 'candidate' AND p.review_id = 0 OR p.state = 'rejected' AND p.runs_rejected IS NOT NULL AND p.runs >= greatest(2 * p.runs_rejected, p.runs_rejected + 5))
-  AND NOT EXISTS (
+  AND p.answers = '' AND NOT EXISTS (
     SELECT FROM ops.registry_entries e JOIN ops.revisions r ON r.hash = e.live
-    WHERE e.kind = 'pattern' AND r.content ->> 'status' = 'active' AND r.content ->> 'signal' IN (p.id, p.answers)
+    WHERE e.kind = 'pattern' AND r.content ->> 'status' = 'active' AND r.content ->> 'signal' = p.id
   )
 ORDER BY p.saving DESC, p.runs DESC, p.id
 LIMIT greatest(0, sqlc.arg(room)::int - (SELECT count(*) FROM ops.reviews v WHERE v.kind = 'pattern' AND v.state = 'pending' AND v.proposer = @proposer));

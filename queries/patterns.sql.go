@@ -156,7 +156,7 @@ func (q *Queries) PatternGet(ctx context.Context, id string) (Pattern, error) {
 const patternList = `-- name: PatternList :many
 SELECT id, state, title, review_id, review_state, verdict, kind, answers, runs, occurrences, agents, repos, tokens, duration_ms, cost_usd, unpriced_runs, saving, first_seen_at, last_seen_at, runs_rejected FROM ops.patterns p
 WHERE p.state = ANY ($1::text[]) AND ($2::text = '' OR $2 = ANY (p.repos)) AND ($3::text = '' OR $3 = ANY (p.agents))
-ORDER BY p.state = 'emerging', p.saving DESC, p.runs DESC, p.id
+ORDER BY p.state = 'emerging', p.answers <> '', p.saving DESC, p.runs DESC, p.id
 OFFSET $4::int LIMIT $5::int
 `
 
@@ -168,7 +168,7 @@ type PatternListParams struct {
 	RowLimit  int
 }
 
-// By what a fix would save, with the emerging ones last.
+// By what a fix would save. A recovery saves nothing that a fix of its error would not, so those come later, and the emerging ones last.
 func (q *Queries) PatternList(ctx context.Context, arg PatternListParams) ([]Pattern, error) {
 	rows, err := q.db.Query(ctx, patternList,
 		arg.States,
@@ -320,16 +320,17 @@ func (q *Queries) PatternListRevisions(ctx context.Context, name string) ([]Revi
 const patternListToRaise = `-- name: PatternListToRaise :many
 SELECT id, state, title, review_id, review_state, verdict, kind, answers, runs, occurrences, agents, repos, tokens, duration_ms, cost_usd, unpriced_runs, saving, first_seen_at, last_seen_at, runs_rejected FROM ops.patterns p
 WHERE (p.state = 'candidate' AND p.review_id = 0 OR p.state = 'rejected' AND p.runs_rejected IS NOT NULL AND p.runs >= greatest(2 * p.runs_rejected, p.runs_rejected + 5))
-  AND NOT EXISTS (
+  AND p.answers = '' AND NOT EXISTS (
     SELECT FROM ops.registry_entries e JOIN ops.revisions r ON r.hash = e.live
-    WHERE e.kind = 'pattern' AND r.content ->> 'status' = 'active' AND r.content ->> 'signal' IN (p.id, p.answers)
+    WHERE e.kind = 'pattern' AND r.content ->> 'status' = 'active' AND r.content ->> 'signal' = p.id
   )
 ORDER BY p.saving DESC, p.runs DESC, p.id
 LIMIT greatest(0, $1::int - (SELECT count(*) FROM ops.reviews v WHERE v.kind = 'pattern' AND v.state = 'pending' AND v.proposer = $2))
 `
 
 // The best candidates that have had no review, and the rejected ones whose runs have doubled and grown by five,
-// as many as the inbox has room for. It passes over one that a pattern in force already answers.
+// as many as the inbox has room for. It passes over one that a pattern in force already answers,
+// and a recovery, which is in the draft for its error.
 func (q *Queries) PatternListToRaise(ctx context.Context, room int, proposer string) ([]Pattern, error) {
 	rows, err := q.db.Query(ctx, patternListToRaise, room, proposer)
 	if err != nil {

@@ -236,7 +236,7 @@ func remedies(all []queries.SignalListRemediesRow) templ.Component {
 			}
 			ctx = templ.InitializeContext(ctx)
 			if len(all) == 0 {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<p class=\"body muted\">No run shows a way out, so the draft's resolution is only a general one. Write a better.</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<p class=\"body muted\">No run shows a way out, so the draft's resolution is only a general one, and may not fit.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

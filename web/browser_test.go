@@ -144,7 +144,7 @@ func TestEveryPageIsAccessibleEmptyAndFull(t *testing.T) {
 	for name, path := range map[string]string{
 		"overview": "/", "runs": "/runs", "failures": "/failures", "skill": "/skills/fix-ci", "leaderboard": "/leaderboard",
 		"access": "/access", "mode": "/failures/modes/AGENT.TIMEOUT", "not-found": "/nothing",
-		"reviews": "/reviews", "memory": "/memory", "registry": "/registry", "usage": "/usage", "search": "/search", "people": "/people",
+		"reviews": "/reviews", "memory": "/memory", "registry": "/registry", "usage": "/usage", "search": "/search", "people": "/people", "patterns": "/patterns",
 	} {
 		b.audit(axe, "empty-"+name, path)
 	}
@@ -152,12 +152,14 @@ func TestEveryPageIsAccessibleEmptyAndFull(t *testing.T) {
 	apptest.Check(t, demo.Fill(t.Context(), app.DB, apptest.BuiltIn, app.Now()))
 	reader := app.SignIn("reader", queries.RoleViewer)
 	first := func(path, links string) string { return reader.Visit(path).Href(links) }
+	adopted := first("/patterns?state=adopted", "[data-row]")
 	failed := first("/runs?status=failed&kind=agent", "[data-row]")
 	for name, path := range map[string]string{
 		"overview": "/", "runs": "/runs", "failures": "/failures", "modes": "/failures/modes", "skills": "/skills", "skill": "/skills/fix-issue",
 		"leaderboard": "/leaderboard", "leaderboard-agents": "/leaderboard?by=agent",
 		"registry": "/registry", "api": "/api", "access": "/access", "account": "/account",
-		"reviews": "/reviews", "review-promotion": first("/reviews", ".queue li:last-child a"), "reviews-closed": "/reviews?state=closed",
+		"patterns": "/patterns", "pattern": adopted, "pattern-draft": adopted + "/edit", "review-pattern": "/reviews?kind=pattern",
+		"reviews": "/reviews?kind=skill", "review-promotion": first("/reviews?kind=skill", ".queue li:last-child a"), "reviews-closed": "/reviews?state=closed",
 		"revisions": "/skills/update-dependencies", "revision": first("/skills/fix-ci", "#revisions tbody tr:last-child [data-row]"),
 		"audit": "/audit", "memory": "/memory", "memory-entry": first("/memory", "[data-row]"),
 		"usage": "/usage?by=model", "search": "/search?q=test", "people": "/people",

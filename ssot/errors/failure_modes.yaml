@@ -202,7 +202,7 @@ failure_modes:
     match:
       - '(?i)cannot find (module|package)|no module named|module not found|ERR_MODULE_NOT_FOUND|cannot load such file|\bImportError\b|(failed to resolve import|could not resolve) ["'']'
       - 'no required module provides|missing go\.sum entry|updates to go\.mod needed|invalid version: |is not in (std|GOROOT)'
-      - '(?i)no matching (distribution|version|package)|could not find a version|ERESOLVE|ResolutionImpossible|no solution found|failed to select a version|could not resolve (all )?dependenc|unable to locate package|OUTDATED_LOCKFILE|npm (error|ERR!) (404|.*in sync)'
+      - '(?i)no matching (distribution|version|package)|could not find a version|ERESOLVE|EUNSUPPORTEDPROTOCOL|Unsupported URL Type|ResolutionImpossible|no solution found|failed to select a version|could not resolve (all )?dependenc|unable to locate package|OUTDATED_LOCKFILE|npm (error|ERR!) (404|.*in sync)'
       - '(?i)requires \S+ as a (\w+ )?dependency|error while loading shared libraries|externally-managed-environment|ClassNotFoundException|NoClassDefFoundError'
       - '(?i)\bld: (cannot find|library .*not found)|can''t locate \S+ in @INC|unable to find package|could not find (gem|artifact|[\w.-]+:[\w.-]+:\d)|no matching export|\bnpm ci\b.* can only|lock ?file .*(needs to be updated|out of date|frozen)|inconsistent vendoring|failed building wheel|no available formula|\bpackage \S+ (was )?not found'
       - 'ERR_PNPM_(FETCH_404|PEER_DEP|NO_MATCHING)|as a dependency of|(?i:(unmet|missing|conflicting) (peer )?dependenc|version solving failed|failed to (download|build) \x60)'

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/runloft/runloft/internal/base/auth"
+	"github.com/runloft/runloft/internal/catalog/registry"
 	"github.com/runloft/runloft/internal/cli/app/apptest"
 	"github.com/runloft/runloft/queries"
 	"github.com/runloft/runloft/web/api"
@@ -25,10 +26,13 @@ func TestEveryRouteAsEveryRole(t *testing.T) {
 		"GET /memory": readers, "PUT /memory": keepers, "DELETE /memory": keepers, "POST /registry": "proposer ci admin",
 		"POST /reviews/:id/decision": deciders, "POST /reviews/:id/comments": deciders, "POST /skills/:id/rollback": deciders, "GET /audit": deciders,
 		"POST /sessions": writers, "GET /sessions/checkpoints": writers, "GET /usage": analysts, "GET /search": readers,
-		"DELETE /runs": "admin", "DELETE /runs/:id": "admin",
+		"GET /patterns": catalog, "GET /patterns/:id": catalog, "PUT /patterns/:id/draft": deciders, "GET /rules": catalog, "POST /briefings": catalog,
+		"POST /applications": "agent ci reviewer admin",
+		"DELETE /runs":       "admin", "DELETE /runs/:id": "admin",
 	}
+	app.Sync(registry.Files{registry.PatternFile("a"): []byte("{name: A, problem: B, resolutions: [C]}")})
 	review, _ := pendingReview(app, "bo")
-	fill := strings.NewReplacer("/runs/:id", admin.Start("fix-issue"), ":code", "UNCLASSIFIED", "/skills/:id", "/skills/fix-ci",
+	fill := strings.NewReplacer("/patterns/:id", "/patterns/a", "/runs/:id", admin.Start("fix-issue"), ":code", "UNCLASSIFIED", "/skills/:id", "/skills/fix-ci",
 		"/reviews/:id", review, "/memory", "/memory?scope=project", "/search", "/search?q=a", "/checkpoints", "/checkpoints?machine=m")
 
 	for _, route := range app.Router.Routes() {

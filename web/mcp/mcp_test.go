@@ -10,6 +10,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/runloft/runloft/internal/base/db/dbtest"
+	"github.com/runloft/runloft/internal/catalog/registry"
 	"github.com/runloft/runloft/internal/cli/app/apptest"
 	"github.com/runloft/runloft/queries"
 	"github.com/runloft/runloft/web/mcp"
@@ -59,6 +60,9 @@ func TestEveryToolWorksByTheRulesOfTheAPI(t *testing.T) {
 	call("get_skill", `{}`, true, "skill_id is required")
 	call("start_run", `{"skill_id": "nope", "agent": "a"}`, true, "AGENT.SKILL_NOT_FOUND")
 	call("start_run", `{"skill_id": "review-pr", "agent": "a", `+run+`}`, false, `"project":"shop"`)
+	app.Sync(registry.Files{registry.PatternFile("a"): []byte("{name: A, problem: B, resolutions: [Do it.]}")})
+	call("get_patterns", `{`+run+`}`, false, "Do it.")
+	call("get_patterns", `{"agent": "pi"}`, true, "Give both repo and agent")
 	call("report_event", `{"step": "VERIFY", `+run+`}`, true, `"expected_next":"PLAN"`)
 	call("report_event", `{"stp": "PLAN", `+run+`}`, true, "Did you mean step?")
 	call("report_event", `{"step": "PLAN", `+run+`}`, false, `"state":"PLAN"`)

@@ -23,7 +23,7 @@ import (
 
 // Fill writes the demo's data up to now, with working hours in now's zone. The
 // same now gives the same runs. A database that has runs gets only those since
-// its newest, and no more users, tokens, triage, reviews, memory or sessions.
+// its newest, and no more users, tokens, triage, reviews, memory, sessions or patterns.
 func Fill(ctx context.Context, database *db.DB, builtIn registry.Source, now time.Time) error {
 	w := &world{builtIn: builtIn, now: now, clock: now, turns: map[string]int{}, fingerprints: map[*mishap]string{}}
 	w.Services = app.Wire(database, builtIn, func() time.Time { return w.clock })
@@ -89,7 +89,7 @@ func (w *world) begin(ctx context.Context, from time.Time) error {
 	if err := w.beginRegistry(ctx, from); err != nil {
 		return err
 	}
-	episodes := registryHistory()
+	episodes := append(registryHistory(), lessonHistory()...)
 	for _, v := range verdicts {
 		episodes = append(episodes, episode{v.moment, v.triage})
 	}
@@ -100,7 +100,11 @@ func (w *world) begin(ctx context.Context, from time.Time) error {
 	if err := w.remember(ctx); err != nil {
 		return err
 	}
-	return w.converse(ctx)
+	if err := w.converse(ctx); err != nil {
+		return err
+	}
+	w.clock = w.now
+	return detect(ctx, w)
 }
 
 func (w *world) topUp(ctx context.Context, from time.Time) error {

@@ -13,6 +13,7 @@ import (
 	"github.com/runloft/runloft/internal/catalog/review"
 	"github.com/runloft/runloft/internal/cli/app/apptest"
 	"github.com/runloft/runloft/internal/cli/demo"
+	"github.com/runloft/runloft/internal/learn/pattern"
 	"github.com/runloft/runloft/internal/ledger/failure"
 	"github.com/runloft/runloft/internal/ledger/memory"
 	"github.com/runloft/runloft/internal/ledger/run"
@@ -32,6 +33,7 @@ func TestFill(t *testing.T) {
 	checkLeaderboard(t, a)
 	checkFailures(t, a)
 	checkReviews(t, a)
+	checkPatterns(t, a)
 	link, ok, err := a.Auth.FirstLink(t.Context())
 	apptest.Check(t, err)
 	if !ok || link.User != "admin" {
@@ -81,7 +83,7 @@ func checkRuns(t *testing.T, a *apptest.App, summaries []run.Summary) {
 
 	_, sessions, err := a.Runs.Browse(t.Context(), auth.Console, run.Filter{Kind: queries.KindSession})
 	apptest.Check(t, err)
-	between(t, "sessions that succeeded", sessions[queries.RunCompleted], 20, 60)
+	between(t, "sessions that succeeded", sessions[queries.RunCompleted], 380, 500)
 }
 
 func checkRunning(t *testing.T, a *apptest.App, runs []run.Summary) {
@@ -133,9 +135,9 @@ func checkFailures(t *testing.T, a *apptest.App) {
 func checkReviews(t *testing.T, a *apptest.App) {
 	t.Helper()
 	for state, want := range map[string]int{"pending": 2, "approved": 1, "rejected": 1, "withdrawn": 1} {
-		page, err := a.Reviews.List(t.Context(), auth.Console, review.Filter{State: state})
+		page, err := a.Reviews.List(t.Context(), auth.Console, review.Filter{State: state, Kind: string(registry.SkillKind)})
 		apptest.Check(t, err)
-		between(t, state+" reviews", len(page.Rows), want, want)
+		between(t, state+" reviews of skills", len(page.Rows), want, want)
 	}
 	results, err := a.Scores.ByRevision(t.Context(), auth.Console, "fix-ci")
 	apptest.Check(t, err)
@@ -143,6 +145,17 @@ func checkReviews(t *testing.T, a *apptest.App) {
 	entries, err := a.Memory.Browse(t.Context(), auth.Console, memory.Filter{})
 	apptest.Check(t, err)
 	between(t, "entries of memory", len(entries.Rows), 7, 7)
+}
+
+func checkPatterns(t *testing.T, a *apptest.App) {
+	t.Helper()
+	active, err := a.Patterns.List(t.Context(), auth.Console, pattern.Filter{State: string(pattern.Active)})
+	apptest.Check(t, err)
+	verdicts := map[string]string{}
+	for _, p := range active.Rows {
+		verdicts[p.Title] = p.Verdict
+	}
+	apptest.Equal(t, "verdicts", verdicts, map[string]string{"Use pnpm, never npm": "helped", "Take care with edits": "no_clear_effect"})
 }
 
 func groupsOf(t *testing.T, a *apptest.App) []failure.Summary {

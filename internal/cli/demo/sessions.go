@@ -33,7 +33,7 @@ func (w *world) converse(ctx context.Context) error {
 				continue
 			}
 			t := w.cast(slot{at: w.within(moment{daysAgo, 9 + w.IntN(8)}), job: fixIssue, person: l.person.Name})
-			batch := session.Batch{Format: session.Format, Project: t.repo.project, Machine: l.machine, Sessions: []session.Session{t.conversation()}}
+			batch := session.Batch{Format: session.Format, Project: t.repo.project, Machine: l.machine, Sessions: []session.Session{t.conversation(t.hash(), nil)}}
 			if _, err := w.Sessions.Import(ctx, t.actor, batch); err != nil {
 				return err
 			}
@@ -48,10 +48,11 @@ type dialogue struct {
 	session.Session
 }
 
-func (t *task) conversation() session.Session {
+// conversation makes some mistakes before its edit.
+func (t *task) conversation(id string, mistakes []session.Event) session.Session {
 	t.clock = t.at
 	d := dialogue{task: t, Session: session.Session{
-		Agent: t.agent.name, ID: t.hash(), Repo: t.repo.name, Branch: t.words("fix/" + t.ticket() + "-{slug}"), Title: t.topic.bug,
+		Agent: t.agent.name, ID: id, Repo: t.repo.name, Branch: t.words("fix/" + t.ticket() + "-{slug}"), Title: t.topic.bug,
 	}}
 	d.add(session.Event{Kind: queries.EventPrompt, Message: "{bug}. Can you find out why, and fix it?"})
 	if t.IntN(3) == 0 {
@@ -60,6 +61,10 @@ func (t *task) conversation() session.Session {
 	}
 	d.add(session.Event{Kind: queries.EventToolCall, Tool: "Read", Command: "{file}", Message: "{line} lines"})
 	d.add(session.Event{Kind: queries.EventMessage, Message: "I see it in `{file}`: {cause}."})
+	for _, e := range mistakes {
+		e.Tool = cmp.Or(e.Tool, t.agent.shell)
+		d.add(e)
+	}
 	d.add(session.Event{Kind: queries.EventEdit, Tool: "Edit", Command: "{file}", Diff: "@@\n-// TODO: {cause}\n+// {fix}.\n"})
 	d.Outcome, d.Basis = d.conclude()
 	d.AsOf = t.clock

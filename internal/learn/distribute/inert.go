@@ -14,7 +14,7 @@ var (
 
 	backticks = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("`+") })
 	// mention is an import, which agents follow anywhere but in a code span. An address is none.
-	mention = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[^\pL\pN])(@\S+)`) })
+	mention = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[^\pL\pN])(@\S+)`) })
 	// markup is how a tag, an image or a link begins. Any of them could hide a backtick from a Markdown parser.
 	markup = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(<)([\pL/!?])|(\])([(\[:])`) })
 )
@@ -35,13 +35,30 @@ func inert(text string) string {
 	if last := len(parts) - 1; last%2 == 1 { // a backtick that nothing closes
 		parts = append(parts[:last-1], parts[last-1]+"'"+parts[last])
 	}
-	for i := 0; i < len(parts); i += 2 {
-		prose := markup().ReplaceAllString(parts[i], "$1$3 $2$4")
-		parts[i] = mention().ReplaceAllString(prose, "$1`$2`")
+	var line strings.Builder
+	for i, part := range parts {
+		if i%2 == 1 {
+			writeSpan(&line, part)
+			continue
+		}
+		prose, done := markup().ReplaceAllString(part, "$1$3 $2$4"), 0
+		for _, at := range mention().FindAllStringSubmatchIndex(prose, -1) {
+			line.WriteString(prose[done:at[2]])
+			writeSpan(&line, prose[at[2]:at[3]])
+			done = at[3]
+		}
+		line.WriteString(prose[done:])
 	}
-	// Two spans must not touch, and no backslash may escape the backtick that opens one.
-	text = strings.NewReplacer("``", "` `", "\\`", "\\ `").Replace(strings.Join(parts, "`"))
-	return defuse.Replace(text)
+	return defuse.Replace(line.String())
+}
+
+// writeSpan sets a code span apart from the word before it, which as an address, an escape or another span could take its backtick.
+func writeSpan(line *strings.Builder, code string) {
+	before := line.String()
+	if word := before[strings.LastIndexByte(before, ' ')+1:]; strings.Trim(word, `("“`) != "" {
+		line.WriteByte(' ')
+	}
+	line.WriteString("`" + code + "`")
 }
 
 // item is inert for the start of a list's item, where tildes would open a code block, and so end the spans in it.

@@ -45,7 +45,7 @@ func (t *tree) real(name string) string {
 			t.fail(name, errors.New("it is behind a link that is absolute, or leads out of the checkout's files: make that a relative link or a plain file"))
 			return name
 		}
-		done, rest, t.linked[led] = ".", led, true
+		done, rest, t.linked[led] = ".", led, t.linked[led] || rest == ""
 	}
 	return done
 }

@@ -65,7 +65,6 @@ type Report struct {
 const (
 	detecting = "detecting"
 	absent    = "absent"
-	unknown   = "unknown"
 )
 
 // usualRate stands in for a signal's rate while there is no run to take that from.
@@ -73,14 +72,29 @@ const usualRate = 0.3
 
 func reportOf(rows []row, randomised, wanted bool) Report {
 	r := Report{Randomised: randomised, Wanted: wanted}
+	exposed := func(one row) bool {
+		c := session.Channel(one.Standing)
+		return c == session.InBriefing || !randomised && (c == session.InFile || c == session.InTranscript)
+	}
+	// A run with no transcript can show few signals, so it is no baseline for one that has, nor the other way round.
+	sorts := map[bool]bool{}
+	for _, one := range rows {
+		if exposed(one) {
+			sorts[one.Transcribed] = true
+		}
+	}
 	for _, one := range rows {
 		switch standing := one.Standing; {
+		case exposed(one):
+			r.With.add(one)
+		case standing == string(session.HeldOut):
+			r.Without.add(one)
+		case len(sorts) > 0 && !sorts[one.Transcribed]:
+			r.Unknown += one.Runs
 		case standing == detecting:
 			r.Detecting.add(one)
-		case standing == string(session.HeldOut), standing == absent && !randomised:
+		case standing == absent && !randomised:
 			r.Without.add(one)
-		case standing == string(session.InBriefing), standing != unknown && !randomised:
-			r.With.add(one)
 		default:
 			r.Unknown += one.Runs
 		}
@@ -146,6 +160,6 @@ func (r Report) Finding() string {
 	if r.Interval == nil {
 		return fmt.Sprintf("%d runs with it and %d without are too few to compare.", r.With.Runs, r.Without.Runs)
 	}
-	return fmt.Sprintf("Its signal shows in %.0f%% of runs with it (%d/%d), and in %.0f%% without (%d/%d): a change of %+.0f points, with a 95%% interval of %+.0f to %+.0f.",
+	return fmt.Sprintf("Its signal shows in %.0f%% of runs with it (%d/%d), and in %.0f%% without (%d/%d): a change of %+.0f percentage points, with a 95%% interval of %+.0f to %+.0f.",
 		100*r.With.Rate(), r.With.Hits, r.With.Runs, 100*r.Without.Rate(), r.Without.Hits, r.Without.Runs, 100*r.Difference, 100*r.Interval.Low, 100*r.Interval.High)
 }

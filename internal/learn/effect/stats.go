@@ -55,8 +55,9 @@ const (
 	MinRuns = 10
 
 	alpha = 0.05
-	// typical is the size of effect for which the interval is narrowest. Any value keeps the 95%.
-	typical = 0.15
+	// typical is the size of effect that the interval is tuned to. Any value keeps the 95%. This one
+	// shows a large effect within a few dozen runs, and costs a small one little.
+	typical = 0.25
 	// negligible is a difference that nobody would keep a rule for.
 	negligible = 0.025
 	zPower     = 0.8416 // for 80%
@@ -65,26 +66,32 @@ const (
 
 // Compare judges how often a problem shows. While there is no baseline, the runs that are still needed are reckoned from a guess at its rate.
 func Compare(with, without Count, guess float64) Comparison {
-	c := Comparison{Verdict: TooFewRuns, Difference: with.Rate() - without.Rate()}
-	p1, n1 := with.smoothed()
-	p0, n0 := without.smoothed()
+	c := judge(with, without)
 	if without.Runs >= MinRuns {
-		guess = p0
-	}
-	if min(with.Runs, without.Runs) >= MinRuns {
-		reach := radius(variance(p1, n1, p0, n0))
-		c.Interval = &Interval{max(-1, min(p1-p0, c.Difference)-reach), min(1, max(p1-p0, c.Difference)+reach)}
-		switch i := c.Interval; {
-		case i.High < 0:
-			c.Verdict = Helped
-		case i.Low > 0:
-			c.Verdict = Hurt
-		case i.Low > -max(p0/2, negligible), findsHalving(p0, with.Runs, without.Runs):
-			c.Verdict = NoClearEffect
-		}
+		guess, _ = without.smoothed()
 	}
 	if c.Verdict == TooFewRuns {
 		c.MoreWith, c.MoreWithout = stillNeeded(guess, with.Runs, without.Runs)
+	}
+	return c
+}
+
+func judge(with, without Count) Comparison {
+	c := Comparison{Verdict: TooFewRuns, Difference: with.Rate() - without.Rate()}
+	if min(with.Runs, without.Runs) < MinRuns {
+		return c
+	}
+	p1, n1 := with.smoothed()
+	p0, n0 := without.smoothed()
+	reach := radius(variance(p1, n1, p0, n0))
+	c.Interval = &Interval{max(-1, min(p1-p0, c.Difference)-reach), min(1, max(p1-p0, c.Difference)+reach)}
+	switch i := c.Interval; {
+	case i.High < 0:
+		c.Verdict = Helped
+	case i.Low > 0:
+		c.Verdict = Hurt
+	case i.Low > -max(p0/2, negligible), findsHalving(p0, with.Runs, without.Runs):
+		c.Verdict = NoClearEffect // a halving is ruled out, or would most likely have shown
 	}
 	return c
 }

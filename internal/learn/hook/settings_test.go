@@ -68,6 +68,9 @@ func TestInstallFollowsTheLayout(t *testing.T) {
 		],
 		"AfterAgent": [
 			`+ours+`
+		],
+		"SessionStart": [
+			`+strings.Replace(ours, "hook >/dev/null 2>&1", "hook start gemini 2>/dev/null", 1)+`
 		]
 	},
 	"theme": "dark"

@@ -12,7 +12,7 @@ import (
 
 const (
 	// inboxRoom is how many of its own proposals Runloft leaves waiting at once, lest they bury all other reviews.
-	inboxRoom = 20
+	inboxRoom = 10
 	// turn is how long one call of Follow may scan.
 	turn = 20 * time.Second
 )

@@ -24,12 +24,28 @@ var (
 
 func (e Event) isShell() bool { return slices.Contains(shells, strings.ToLower(e.Tool)) }
 
+// principal returns the one command of a line that matters most, and its program: the one that runs tests, else the last that does more than look.
+func (e Event) principal() (command, program string) {
+	line, _, _ := strings.Cut(e.Command, "\n")
+	for _, part := range sequence().Split(line, -1) {
+		name := cause.Program(substitution().ReplaceAllString(part, "x"))
+		if program == "" || program == "cd" || name != "" && !slices.Contains(lookups, name) {
+			command, program = part, name
+		}
+		if e.Kind == queries.EventTestRun && strings.Contains(name, "test") {
+			break
+		}
+	}
+	return command, program
+}
+
 // program names what a call runs, such as "go test", or else its tool.
 func (e Event) program() string {
-	if e.isShell() {
-		return cmp.Or(cause.Program(e.Command), e.Tool)
+	if !e.isShell() {
+		return e.Tool
 	}
-	return e.Tool
+	_, program := e.principal()
+	return cmp.Or(program, e.Tool)
 }
 
 // works reports whether e is a command that does more than look.
@@ -45,15 +61,17 @@ func lazily(source string) func() *regexp.Regexp {
 }
 
 var (
-	// scenery is the part of a command line that only says where to run it, and how much of its output to show.
-	scenery  = lazily(`^\s*cd \S+ *(?:&&|;) *| *2>&1| *\| *(?:head|tail)\b[^|;&]*$`)
-	testFile = lazily(`[\w.-]+(?:_test\.(?:go|py|exs|rs|cc|dart)|\.(?:test|spec)\.[cm]?[jt]sx?|_spec\.rb|Tests?\.(?:java|kt|cs|php|swift))\b|\btest_[\w-]+\.py\b`)
+	// scenery is the part of a command that only says how much of its output to show.
+	scenery      = lazily(` *2>&1| *\| *(?:head|tail)\b[^|;&]*$`)
+	sequence     = lazily(` *(?:&&|\|\||; ) *`)
+	substitution = lazily(`\$\([^)]*\)`)
+	testFile     = lazily(`[\w.-]+(?:_test\.(?:go|py|exs|rs|cc|dart)|\.(?:test|spec)\.[cm]?[jt]sx?|_spec\.rb|Tests?\.(?:java|kt|cs|php|swift))\b|\btest_[\w-]+\.py\b`)
 )
 
-// gist is a call's command as a person would quote it.
+// gist is a call's principal command, as a person would quote it.
 func (e Event) gist() string {
-	line, _, _ := strings.Cut(e.Command, "\n")
-	return clip(scenery().ReplaceAllString(line, ""), 160)
+	command, _ := e.principal()
+	return clip(scenery().ReplaceAllString(command, ""), 160)
 }
 
 // clip returns a text on one line, of about limit characters at most.

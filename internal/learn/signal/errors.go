@@ -42,6 +42,8 @@ func errorOf(e Event) subject {
 		}
 	}
 	switch {
+	case f.Mode != notFound && e.isShell():
+		return subject{f.Fingerprint, f.Basis, code(e.program()) + " fails with “" + f.Title + "”"}
 	case f.Mode != notFound || e.Tool == "":
 		return subject{f.Fingerprint, f.Basis, f.Title}
 	case e.works():

@@ -51,6 +51,8 @@ func (r Run) wayOut(i int) way {
 			return way{end: j} // the code was mended, and not the call
 		case change != "":
 			return way{j, code(change), "Run " + code(e.gist()) + ", not " + code(failed.gist()) + ".", []int{j}}
+		case repeated && setUp(failed, e).Command != "":
+			return prepared(failed, setUp(failed, e), way{end: j, steps: []int{j}})
 		case repeated && helper > 0:
 			return prepared(failed, r.Events[helper], way{end: j, steps: []int{helper, j}})
 		case repeated:
@@ -82,9 +84,25 @@ func helps(failed, e Event) bool {
 	case failed.Kind == queries.EventEdit:
 		return e.Kind != queries.EventEdit && !e.works() && strings.Contains(e.Command, path.Base(failed.file()))
 	case failed.works():
-		return e.works() && e.Kind != queries.EventTestRun && e.program() != failed.program()
+		return e.works() && e.Kind != queries.EventTestRun && e.program() != failed.program() && !evasion().MatchString(e.gist()+" ")
 	}
 	return failed.Failure.Mode == notFound && e.searches()
+}
+
+// setUp returns what next runs just before its principal command, as a call of its own, if failed did not and it could matter.
+func setUp(failed, next Event) Event {
+	command, _ := next.principal()
+	before, _, _ := strings.Cut(next.Command, command)
+	parts := sequence().Split(before, -1)
+	if !failed.works() || len(parts) < 2 {
+		return Event{}
+	}
+	step := Event{Tool: next.Tool, Command: parts[len(parts)-2]}
+	moved := step.program() == "cd" && !strings.HasPrefix(failed.Command, "cd ")
+	if strings.Contains(failed.Command, step.Command) || !moved && !helps(failed, step) {
+		return Event{}
+	}
+	return step
 }
 
 // prepared words a way that lay in doing something else first.
@@ -100,6 +118,9 @@ func prepared(failed, helper Event, w way) way {
 	return w
 }
 
+// evasion is a change that gets past a failure by hiding it, or by force. No rule should begin from one.
+var evasion = lazily(`--(?:no-verify|force|insecure|skip|ignore|new-from|allow-)|(?:^| )(?:sudo|rm|-f|-k|-exec|\|) `)
+
 // changeBetween returns the programs, variables and flags that next adds, if it is another way to run failed's command.
 func changeBetween(failed, next Event) string {
 	if !failed.isShell() || !next.works() {
@@ -107,22 +128,31 @@ func changeBetween(failed, next Event) string {
 	}
 	old, words := strings.Fields(failed.gist()), strings.Fields(next.gist())
 	start := slices.IndexFunc(words, func(word string) bool { return slices.Contains(old, word) && !isSetting(word) })
-	// Beside its settings, all that the old command may lose is its program, to another.
-	kept := slices.DeleteFunc(slices.Clone(old), isSetting)
-	if len(kept) > 1 && start > 0 && !slices.Contains(words, kept[0]) {
-		kept = kept[1:]
-	}
-	if start < 0 || slices.ContainsFunc(kept, func(word string) bool { return word != "run" && !slices.Contains(words, word) }) {
+	if start < 0 || !covers(words, slices.DeleteFunc(slices.Clone(old), isSetting)) {
 		return ""
 	}
 	var added []string
 	for i, word := range words {
-		if !slices.Contains(old, word) && (i < start || strings.HasPrefix(word, "-")) {
+		if !slices.Contains(old, word) && (i < start || strings.HasPrefix(word, "-") || word == "|") {
 			name, _, _ := strings.Cut(word, "=")
 			added = append(added, name)
 		}
 	}
-	return strings.Join(added, " ")
+	if change := strings.Join(added, " "); !evasion().MatchString(change + " ") {
+		return change
+	}
+	return ""
+}
+
+// covers reports whether a command has all the words of another. Its program may differ,
+// if a subcommand shows that the job is the same, as in npm test and pnpm test, or its name does, as in python3.
+func covers(words, old []string) bool {
+	has := func(word string) bool { return word == "run" || slices.Contains(words, word) }
+	if slices.ContainsFunc(old[1:], func(word string) bool { return !has(word) }) {
+		return false
+	}
+	isSubcommand := func(word string) bool { return word != "run" && !strings.ContainsAny(word, "./") }
+	return slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, old[0]) }) || slices.ContainsFunc(old[1:], isSubcommand)
 }
 
 func isSetting(word string) bool {
