@@ -117,24 +117,33 @@ func TestARuleReachesEachAgentsModel(t *testing.T) {
 			declare("elsewhere", "scope: {repos: [acme/blog]}")
 			app.Sync(files)
 			shell.Run("distribute", "--write")
+			admin, runs := app.Admin(), map[string]int{"file": 1, "skill": 1, "briefing": 1}
+			if agent == "claude" || agent == "codex" { // whose transcripts show their instructions, with no hook
+				ask()
+				model.Heard()
+				shell.Run("import")
+				runs["file"]++
+				delete(runs, "skill")
+			}
+			before := len(runsAt(admin))
 			declare("briefing", "")
 			app.Sync(files)
 			shell.Run("hook", "install", agent)
 
 			ask()
 			heard := model.Heard()
-			for text, times := range map[string]int{"DO-file": 1, "DO-briefing": 1, "NAME-skill": 1, "DO-skill": 0, "NAME-elsewhere": 0, "THE-SECRET": 0} {
+			for text, times := range map[string]int{"DO-file": 1, "DO-briefing": 1, "DO-skill": 0, "NAME-elsewhere": 0, "THE-SECRET": 0} {
 				apptest.Equal(t, "how often the model is told "+text, strings.Count(heard, text), times)
 			}
+			apptest.Equal(t, "the skill is listed", strings.Contains(heard, "runloft-skill"), true)
 			apptest.Equal(t, "the pattern's hook ran", strings.Contains(heard, "FROM-THE-HOOK"), agent == "claude")
 
-			admin := app.Admin()
-			await(t, "the session", func() bool { return len(runsAt(admin)) > 0 })
+			await(t, "the session", func() bool { return len(runsAt(admin)) > before })
 			awaitCourier(t, shell)
 			_, err := app.Patterns.DetectNew(t.Context())
 			apptest.Check(t, err)
-			for _, id := range []string{"file", "skill", "briefing"} {
-				apptest.Equal(t, "runs that had "+id, apptest.As[api.Pattern](admin.Get("/patterns/"+id)).Effect.With.Runs, 1)
+			for id, want := range runs {
+				apptest.Equal(t, "runs that had "+id, apptest.As[api.Pattern](admin.Get("/patterns/"+id)).Effect.With.Runs, want)
 			}
 		})
 	}

@@ -24,28 +24,40 @@ var (
 
 func (e Event) isShell() bool { return slices.Contains(shells, strings.ToLower(e.Tool)) }
 
-// principal returns the one command of a line that matters most, and its program: the one that runs tests, else the last that does more than look.
-func (e Event) principal() (command, program string) {
-	line, _, _ := strings.Cut(e.Command, "\n")
-	for _, part := range sequence().Split(line, -1) {
-		name := cause.Program(substitution().ReplaceAllString(part, "x"))
-		if program == "" || program == "cd" || name != "" && !slices.Contains(lookups, name) {
-			command, program = part, name
-		}
-		if e.Kind == queries.EventTestRun && strings.Contains(name, "test") {
-			break
-		}
-	}
-	return command, program
+// principal is the one command of a line that matters most: the one that runs tests, else the last that does more than look.
+type principal struct {
+	text    string
+	program string
+	gist    string // as a person would quote it
 }
+
+// ready returns e with its command to be parsed once, if a signal asks.
+func (e Event) ready() Event {
+	e.principal = sync.OnceValue(func() (p principal) {
+		line, _, _ := strings.Cut(e.Command, "\n")
+		for _, part := range sequence().Split(line, -1) {
+			name := cause.Program(substitution().ReplaceAllString(part, "x"))
+			if p.program == "" || p.program == "cd" || name != "" && !slices.Contains(lookups, name) {
+				p.text, p.program = part, name
+			}
+			if e.Kind == queries.EventTestRun && strings.Contains(name, "test") {
+				break
+			}
+		}
+		p.gist = clip(scenery().ReplaceAllString(p.text, ""), 160)
+		return p
+	})
+	return e
+}
+
+func (e Event) gist() string { return e.principal().gist }
 
 // program names what a call runs, such as "go test", or else its tool.
 func (e Event) program() string {
 	if !e.isShell() {
 		return e.Tool
 	}
-	_, program := e.principal()
-	return cmp.Or(program, e.Tool)
+	return cmp.Or(e.principal().program, e.Tool)
 }
 
 // works reports whether e is a command that does more than look.
@@ -67,12 +79,6 @@ var (
 	substitution = lazily(`\$\([^)]*\)`)
 	testFile     = lazily(`[\w.-]+(?:_test\.(?:go|py|exs|rs|cc|dart)|\.(?:test|spec)\.[cm]?[jt]sx?|_spec\.rb|Tests?\.(?:java|kt|cs|php|swift))\b|\btest_[\w-]+\.py\b`)
 )
-
-// gist is a call's principal command, as a person would quote it.
-func (e Event) gist() string {
-	command, _ := e.principal()
-	return clip(scenery().ReplaceAllString(command, ""), 160)
-}
 
 // clip returns a text on one line, of about limit characters at most.
 func clip(text string, limit int) string {

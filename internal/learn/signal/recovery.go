@@ -91,13 +91,12 @@ func helps(failed, e Event) bool {
 
 // setUp returns what next runs just before its principal command, as a call of its own, if failed did not and it could matter.
 func setUp(failed, next Event) Event {
-	command, _ := next.principal()
-	before, _, _ := strings.Cut(next.Command, command)
+	before, _, _ := strings.Cut(next.Command, next.principal().text)
 	parts := sequence().Split(before, -1)
 	if !failed.works() || len(parts) < 2 {
 		return Event{}
 	}
-	step := Event{Tool: next.Tool, Command: parts[len(parts)-2]}
+	step := Event{Tool: next.Tool, Command: parts[len(parts)-2]}.ready()
 	moved := step.program() == "cd" && !strings.HasPrefix(failed.Command, "cd ")
 	if strings.Contains(failed.Command, step.Command) || !moved && !helps(failed, step) {
 		return Event{}

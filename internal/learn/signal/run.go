@@ -38,6 +38,8 @@ type Event struct {
 	Result   session.Result
 	Message  string // needed only of what a person said, and of a test run that failed
 	Failure  Failure
+
+	principal func() principal
 }
 
 // Failure is the group that a failed event is in. Without one it is the zero value.

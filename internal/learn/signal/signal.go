@@ -126,6 +126,10 @@ const maxEvents = 20
 
 // Detect returns a run's signals.
 func Detect(r Run) (signals []Signal) {
+	r.Events = slices.Clone(r.Events)
+	for i, e := range r.Events {
+		r.Events[i] = e.ready()
+	}
 	for _, d := range detectors {
 		var ids []string
 		byID := map[string][]finding{}
