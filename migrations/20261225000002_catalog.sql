@@ -29,7 +29,8 @@ CREATE TABLE ops.revisions (
     kind    text NOT NULL,
     name    text NOT NULL,
     content json NOT NULL, -- not jsonb, so that it stays the bytes that were hashed
-    live_at timestamptz    -- when it last went live
+    live_at timestamptz,   -- when it last went live
+    first_live_at timestamptz
 );
 
 CREATE INDEX revisions_by_entry ON ops.revisions (kind, name);

@@ -10,6 +10,13 @@ CREATE TABLE ops.scans (
 
 CREATE INDEX scans_that_are_due ON ops.scans (due_at) WHERE due_at IS NOT NULL;
 
+-- The budgets that the runs were last queued to be held to.
+CREATE TABLE ops.detection (
+    only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    budgets  text NOT NULL DEFAULT '[]'
+);
+INSERT INTO ops.detection DEFAULT VALUES;
+
 -- A conflict locks the row even if it changes nothing, so a scan that is under way cannot miss the change.
 CREATE FUNCTION ops.queue_scan() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
@@ -32,6 +39,7 @@ CREATE TABLE ops.signals (
     cost_usd    float8,
     worth       float8 NOT NULL, -- what a rule might save of it, for ranking
     occurrences integer NOT NULL,
+    local       boolean NOT NULL, -- only this repository's runs can show it
     pattern_id  text NOT NULL,
     kind        text NOT NULL,
     agent       text NOT NULL,
@@ -76,7 +84,9 @@ CREATE TABLE ops.candidates (
     saving        float8 NOT NULL, -- what it is ranked by
     first_seen_at timestamptz NOT NULL,
     last_seen_at  timestamptz NOT NULL,
-    runs_rejected integer -- how many runs it had when it was rejected; NULL until it is next summed
+    -- How many runs it had when a review was decided. They are noted at the first sum after that.
+    decided_in    bigint,
+    runs_decided  integer
 );
 
 -- Where `distribute` has put each revision of a pattern.
@@ -116,7 +126,8 @@ SELECT ids.id::text AS id,
     coalesce(c.agents, '{}')::text[] AS agents, coalesce(c.repos, '{}')::text[] AS repos,
     coalesce(c.tokens, 0)::bigint AS tokens, coalesce(c.duration_ms, 0)::bigint AS duration_ms,
     c.cost_usd, coalesce(c.unpriced_runs, 0)::int AS unpriced_runs, coalesce(c.saving, 0)::float8 AS saving,
-    c.first_seen_at, c.last_seen_at, c.runs_rejected
+    c.first_seen_at, c.last_seen_at,
+    (CASE WHEN c.decided_in = v.review_id THEN c.runs_decided ELSE coalesce(c.runs, 0) END)::int AS runs_decided
 FROM (
     SELECT pattern_id AS id FROM ops.candidates
     UNION SELECT name FROM ops.revisions WHERE kind = 'pattern' AND live_at IS NOT NULL

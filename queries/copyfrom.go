@@ -83,6 +83,7 @@ func (r iteratorForSignalCopy) Values() ([]interface{}, error) {
 		r.rows[0].CostUSD,
 		r.rows[0].Worth,
 		r.rows[0].Occurrences,
+		r.rows[0].Local,
 		r.rows[0].PatternID,
 		r.rows[0].Kind,
 		r.rows[0].Agent,
@@ -101,5 +102,5 @@ func (r iteratorForSignalCopy) Err() error {
 }
 
 func (q *Queries) SignalCopy(ctx context.Context, arg []SignalCopyParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"ops", "signals"}, []string{"run_id", "family", "occurred_at", "tokens", "duration_ms", "cost_usd", "worth", "occurrences", "pattern_id", "kind", "agent", "repo", "title", "example", "remedy", "mode", "answers", "seqs"}, &iteratorForSignalCopy{rows: arg})
+	return q.db.CopyFrom(ctx, []string{"ops", "signals"}, []string{"run_id", "family", "occurred_at", "tokens", "duration_ms", "cost_usd", "worth", "occurrences", "local", "pattern_id", "kind", "agent", "repo", "title", "example", "remedy", "mode", "answers", "seqs"}, &iteratorForSignalCopy{rows: arg})
 }

@@ -3,6 +3,10 @@
 UPDATE ops.scans s SET due_at = now()
 WHERE s.run_id IN (SELECT o.run_id FROM ops.scans o WHERE o.due_at IS NULL FOR NO KEY UPDATE SKIP LOCKED);
 
+-- name: ScanNoteBudgets :execrows
+-- It changes a row only if they are new.
+UPDATE ops.detection SET budgets = @budgets WHERE budgets <> @budgets;
+
 -- name: ScanGetBacklog :one
 -- It is filling while an import is under way that has kept nothing waiting for long.
 SELECT count(*)::int AS runs,
@@ -67,16 +71,16 @@ DELETE FROM ops.signals WHERE run_id = ANY (@run_ids::uuid[]);
 
 -- name: SignalCopy :copyfrom
 INSERT INTO ops.signals (
-    run_id, family, occurred_at, tokens, duration_ms, cost_usd, worth, occurrences, pattern_id, kind, agent, repo, title, example, remedy, mode, answers, seqs
+    run_id, family, occurred_at, tokens, duration_ms, cost_usd, worth, occurrences, local, pattern_id, kind, agent, repo, title, example, remedy, mode, answers, seqs
 ) VALUES (
-    @run_id, @family, @occurred_at, @tokens, @duration_ms, @cost_usd, @worth, @occurrences, @pattern_id, @kind, @agent, @repo, @title, @example, @remedy, @mode, @answers, @seqs
+    @run_id, @family, @occurred_at, @tokens, @duration_ms, @cost_usd, @worth, @occurrences, @local, @pattern_id, @kind, @agent, @repo, @title, @example, @remedy, @mode, @answers, @seqs
 );
 
 -- name: CandidateTakeStale :many
 WITH taken AS (DELETE FROM ops.stale_patterns RETURNING pattern_id) SELECT DISTINCT pattern_id FROM taken;
 
--- name: CandidateSum :many
--- Sums some patterns afresh, and gives those that no longer have two families. The saving takes the
+-- name: CandidateSum :exec
+-- Sums some patterns afresh, and drops those that no longer have two families. The saving takes the
 -- median family, so that one long session cannot carry a pattern, and favours one that several agents have.
 WITH families AS (
     SELECT s.pattern_id, sum(s.worth) AS worth, bool_or(s.cost_usd IS NULL) AS unpriced
@@ -100,25 +104,20 @@ WITH families AS (
         title = excluded.title, runs = excluded.runs, occurrences = excluded.occurrences, agents = excluded.agents, repos = excluded.repos,
         tokens = excluded.tokens, duration_ms = excluded.duration_ms, cost_usd = excluded.cost_usd, unpriced_runs = excluded.unpriced_runs,
         saving = excluded.saving, first_seen_at = excluded.first_seen_at, last_seen_at = excluded.last_seen_at,
-        runs_rejected = CASE WHEN (
-            SELECT r.state IN ('rejected', 'withdrawn') FROM ops.reviews r
-            WHERE r.kind = 'pattern' AND r.subject = c.pattern_id AND r.state <> 'superseded' ORDER BY r.review_id DESC LIMIT 1
-        ) THEN coalesce(c.runs_rejected, c.runs) END
+        (decided_in, runs_decided) = (
+            SELECT r.review_id, CASE WHEN r.review_id = c.decided_in THEN c.runs_decided ELSE c.runs END FROM ops.reviews r
+            WHERE r.kind = 'pattern' AND r.subject = c.pattern_id AND r.state IN ('rejected', 'withdrawn') ORDER BY r.review_id DESC LIMIT 1
+        )
 )
-DELETE FROM ops.candidates d WHERE d.pattern_id = ANY (@pattern_ids::text[]) AND d.pattern_id NOT IN (SELECT n.pattern_id FROM counts n)
-RETURNING d.pattern_id;
+DELETE FROM ops.candidates d WHERE d.pattern_id = ANY (@pattern_ids::text[]) AND d.pattern_id NOT IN (SELECT n.pattern_id FROM counts n);
 
--- name: CandidateForgetRejection :exec
-UPDATE ops.candidates SET runs_rejected = NULL WHERE pattern_id = @pattern_id;
+-- name: DraftListUntouched :many
+-- The pending reviews of some patterns that no person has worked on, other than of those that have a file.
+SELECT r.* FROM ops.reviews r
+WHERE r.kind = 'pattern' AND r.subject = ANY (@pattern_ids::text[]) AND r.state = 'pending' AND r.proposer = @proposer
+  AND NOT EXISTS (SELECT FROM ops.review_notes n WHERE n.review_id = r.review_id)
+  AND NOT EXISTS (SELECT FROM ops.registry_entries e WHERE e.kind = r.kind AND e.name = r.subject);
 
--- name: DraftDeleteUntouched :exec
--- A draft quotes its runs, so it goes with them, unless a person has worked on it.
-WITH doomed AS (
-    SELECT r.review_id FROM ops.reviews r
-    WHERE r.kind = 'pattern' AND r.subject = ANY (@pattern_ids::text[]) AND r.state = 'pending' AND r.proposer = @proposer
-      AND NOT EXISTS (SELECT FROM ops.review_notes n WHERE n.review_id = r.review_id)
-      AND NOT EXISTS (SELECT FROM ops.registry_entries e WHERE e.kind = r.kind AND e.name = r.subject)
-), contents AS (
-    DELETE FROM ops.review_contents c USING doomed WHERE c.review_id = doomed.review_id
-)
-DELETE FROM ops.reviews d USING doomed WHERE d.review_id = doomed.review_id;
+-- name: DraftDelete :exec
+WITH content AS (DELETE FROM ops.review_contents c WHERE c.review_id = @review_id)
+DELETE FROM ops.reviews r WHERE r.review_id = @review_id;

@@ -10,16 +10,7 @@ import (
 	"github.com/google/uuid"
 )
 
-const candidateForgetRejection = `-- name: CandidateForgetRejection :exec
-UPDATE ops.candidates SET runs_rejected = NULL WHERE pattern_id = $1
-`
-
-func (q *Queries) CandidateForgetRejection(ctx context.Context, patternID string) error {
-	_, err := q.db.Exec(ctx, candidateForgetRejection, patternID)
-	return err
-}
-
-const candidateSum = `-- name: CandidateSum :many
+const candidateSum = `-- name: CandidateSum :exec
 WITH families AS (
     SELECT s.pattern_id, sum(s.worth) AS worth, bool_or(s.cost_usd IS NULL) AS unpriced
     FROM ops.signals s WHERE s.pattern_id = ANY ($1::text[]) GROUP BY s.pattern_id, s.family
@@ -42,35 +33,19 @@ WITH families AS (
         title = excluded.title, runs = excluded.runs, occurrences = excluded.occurrences, agents = excluded.agents, repos = excluded.repos,
         tokens = excluded.tokens, duration_ms = excluded.duration_ms, cost_usd = excluded.cost_usd, unpriced_runs = excluded.unpriced_runs,
         saving = excluded.saving, first_seen_at = excluded.first_seen_at, last_seen_at = excluded.last_seen_at,
-        runs_rejected = CASE WHEN (
-            SELECT r.state IN ('rejected', 'withdrawn') FROM ops.reviews r
-            WHERE r.kind = 'pattern' AND r.subject = c.pattern_id AND r.state <> 'superseded' ORDER BY r.review_id DESC LIMIT 1
-        ) THEN coalesce(c.runs_rejected, c.runs) END
+        (decided_in, runs_decided) = (
+            SELECT r.review_id, CASE WHEN r.review_id = c.decided_in THEN c.runs_decided ELSE c.runs END FROM ops.reviews r
+            WHERE r.kind = 'pattern' AND r.subject = c.pattern_id AND r.state IN ('rejected', 'withdrawn') ORDER BY r.review_id DESC LIMIT 1
+        )
 )
 DELETE FROM ops.candidates d WHERE d.pattern_id = ANY ($1::text[]) AND d.pattern_id NOT IN (SELECT n.pattern_id FROM counts n)
-RETURNING d.pattern_id
 `
 
-// Sums some patterns afresh, and gives those that no longer have two families. The saving takes the
+// Sums some patterns afresh, and drops those that no longer have two families. The saving takes the
 // median family, so that one long session cannot carry a pattern, and favours one that several agents have.
-func (q *Queries) CandidateSum(ctx context.Context, patternIds []string) ([]string, error) {
-	rows, err := q.db.Query(ctx, candidateSum, patternIds)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []string
-	for rows.Next() {
-		var pattern_id string
-		if err := rows.Scan(&pattern_id); err != nil {
-			return nil, err
-		}
-		items = append(items, pattern_id)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+func (q *Queries) CandidateSum(ctx context.Context, patternIds []string) error {
+	_, err := q.db.Exec(ctx, candidateSum, patternIds)
+	return err
 }
 
 const candidateTakeStale = `-- name: CandidateTakeStale :many
@@ -97,22 +72,63 @@ func (q *Queries) CandidateTakeStale(ctx context.Context) ([]string, error) {
 	return items, nil
 }
 
-const draftDeleteUntouched = `-- name: DraftDeleteUntouched :exec
-WITH doomed AS (
-    SELECT r.review_id FROM ops.reviews r
-    WHERE r.kind = 'pattern' AND r.subject = ANY ($1::text[]) AND r.state = 'pending' AND r.proposer = $2
-      AND NOT EXISTS (SELECT FROM ops.review_notes n WHERE n.review_id = r.review_id)
-      AND NOT EXISTS (SELECT FROM ops.registry_entries e WHERE e.kind = r.kind AND e.name = r.subject)
-), contents AS (
-    DELETE FROM ops.review_contents c USING doomed WHERE c.review_id = doomed.review_id
-)
-DELETE FROM ops.reviews d USING doomed WHERE d.review_id = doomed.review_id
+const draftDelete = `-- name: DraftDelete :exec
+WITH content AS (DELETE FROM ops.review_contents c WHERE c.review_id = $1)
+DELETE FROM ops.reviews r WHERE r.review_id = $1
 `
 
-// A draft quotes its runs, so it goes with them, unless a person has worked on it.
-func (q *Queries) DraftDeleteUntouched(ctx context.Context, patternIDs []string, proposer string) error {
-	_, err := q.db.Exec(ctx, draftDeleteUntouched, patternIDs, proposer)
+func (q *Queries) DraftDelete(ctx context.Context, reviewID int64) error {
+	_, err := q.db.Exec(ctx, draftDelete, reviewID)
 	return err
+}
+
+const draftListUntouched = `-- name: DraftListUntouched :many
+SELECT r.review_id, r.kind, r.subject, r.title, r.hash, r.state, r.proposer, r.authors, r.reason, r.ref, r.commit_sha, r.commit_at, r.url, r.created_at, r.decided_by, r.decided_at, r.rationale, r.basis, r.overridden, r.applied_at FROM ops.reviews r
+WHERE r.kind = 'pattern' AND r.subject = ANY ($1::text[]) AND r.state = 'pending' AND r.proposer = $2
+  AND NOT EXISTS (SELECT FROM ops.review_notes n WHERE n.review_id = r.review_id)
+  AND NOT EXISTS (SELECT FROM ops.registry_entries e WHERE e.kind = r.kind AND e.name = r.subject)
+`
+
+// The pending reviews of some patterns that no person has worked on, other than of those that have a file.
+func (q *Queries) DraftListUntouched(ctx context.Context, patternIDs []string, proposer string) ([]Review, error) {
+	rows, err := q.db.Query(ctx, draftListUntouched, patternIDs, proposer)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Review
+	for rows.Next() {
+		var i Review
+		if err := rows.Scan(
+			&i.ReviewID,
+			&i.Kind,
+			&i.Subject,
+			&i.Title,
+			&i.Hash,
+			&i.State,
+			&i.Proposer,
+			&i.Authors,
+			&i.Reason,
+			&i.Ref,
+			&i.CommitSHA,
+			&i.CommitAt,
+			&i.URL,
+			&i.CreatedAt,
+			&i.DecidedBy,
+			&i.DecidedAt,
+			&i.Rationale,
+			&i.Basis,
+			&i.Overridden,
+			&i.AppliedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const scanBegin = `-- name: ScanBegin :many
@@ -358,6 +374,19 @@ func (q *Queries) ScanListUsual(ctx context.Context, repos []string) ([]ScanList
 	return items, nil
 }
 
+const scanNoteBudgets = `-- name: ScanNoteBudgets :execrows
+UPDATE ops.detection SET budgets = $1 WHERE budgets <> $1
+`
+
+// It changes a row only if they are new.
+func (q *Queries) ScanNoteBudgets(ctx context.Context, budgets string) (int64, error) {
+	result, err := q.db.Exec(ctx, scanNoteBudgets, budgets)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const scanQueueAll = `-- name: ScanQueueAll :exec
 UPDATE ops.scans s SET due_at = now()
 WHERE s.run_id IN (SELECT o.run_id FROM ops.scans o WHERE o.due_at IS NULL FOR NO KEY UPDATE SKIP LOCKED)
@@ -378,6 +407,7 @@ type SignalCopyParams struct {
 	CostUSD     *float64
 	Worth       float64
 	Occurrences int
+	Local       bool
 	PatternID   string
 	Kind        string
 	Agent       string

@@ -1,6 +1,14 @@
 -- name: EffectGetPickedAt :one
--- When the review began that first let a pattern through. The runs that detection had seen by then are why it was picked.
+-- When the review began that first let a pattern through.
 SELECT least(@live_at::timestamptz, min(v.created_at))::timestamptz FROM ops.reviews v WHERE v.kind = 'pattern' AND v.subject = @name AND v.applied_at IS NOT NULL;
+
+-- name: EffectGetSignal :one
+-- Whether any run shows a signal, the repositories of a local one, and when the run began that made it a candidate.
+SELECT EXISTS (SELECT FROM ops.signals a WHERE a.pattern_id = @signal) AS known,
+    ARRAY(SELECT DISTINCT l.repo FROM ops.signals l WHERE l.pattern_id = @signal AND l.local)::text[] AS homes,
+    coalesce((
+        SELECT min(r.started_at) FROM ops.signals g JOIN ops.runs r USING (run_id) WHERE g.pattern_id = @signal GROUP BY g.family ORDER BY 1 OFFSET 2 LIMIT 1
+    ), '9999-01-01Z')::timestamptz AS third_at;
 
 -- name: EffectCount :many
 -- Counts the independent runs in a scope by how they stand to one revision of a pattern. A subagent's or a fork's signal is its family's.
@@ -10,7 +18,8 @@ WITH units AS (
         CASE
             WHEN EXISTS (SELECT FROM ops.exposures o WHERE o.key IN (c.family, r.run_id) AND o.mark = ANY (@other_marks::text[]) AND o.channel <> 'held_out') THEN 'unknown'
             WHEN own.channel IS NOT NULL THEN own.channel::text
-            WHEN c.first_at <= @picked_at::timestamptz THEN 'detecting'
+            WHEN c.first_at <= @picked_at::timestamptz AND (r.started_at >= @peak_from::timestamptz OR r.started_at <= @third_at::timestamptz) THEN 'detecting'
+            WHEN c.first_at <= @picked_at::timestamptz THEN 'ranked'
             WHEN r.started_at < @live_at::timestamptz OR EXISTS (SELECT FROM ops.starts t WHERE t.key IN (c.family, r.run_id)) THEN 'absent'
             ELSE 'unknown'
         END AS standing

@@ -15,20 +15,21 @@ WITH units AS (
         CASE
             WHEN EXISTS (SELECT FROM ops.exposures o WHERE o.key IN (c.family, r.run_id) AND o.mark = ANY ($1::text[]) AND o.channel <> 'held_out') THEN 'unknown'
             WHEN own.channel IS NOT NULL THEN own.channel::text
-            WHEN c.first_at <= $2::timestamptz THEN 'detecting'
-            WHEN r.started_at < $3::timestamptz OR EXISTS (SELECT FROM ops.starts t WHERE t.key IN (c.family, r.run_id)) THEN 'absent'
+            WHEN c.first_at <= $2::timestamptz AND (r.started_at >= $3::timestamptz OR r.started_at <= $4::timestamptz) THEN 'detecting'
+            WHEN c.first_at <= $2::timestamptz THEN 'ranked'
+            WHEN r.started_at < $5::timestamptz OR EXISTS (SELECT FROM ops.starts t WHERE t.key IN (c.family, r.run_id)) THEN 'absent'
             ELSE 'unknown'
         END AS standing
     FROM ops.runs r JOIN ops.scans c ON c.run_id = r.run_id LEFT JOIN ops.sessions s ON s.run_id = r.run_id
     LEFT JOIN LATERAL (
-        SELECT e.channel FROM ops.exposures e WHERE e.key IN (c.family, r.run_id) AND e.mark = $4 ORDER BY e.channel LIMIT 1
+        SELECT e.channel FROM ops.exposures e WHERE e.key IN (c.family, r.run_id) AND e.mark = $6 ORDER BY e.channel LIMIT 1
     ) own ON true
-    WHERE r.started_at >= $5 AND c.family = coalesce(s.key, r.run_id)
-      AND ($6::boolean OR r.repo = ANY ($7::text[]))
-      AND (coalesce(cardinality($8::text[]), 0) = 0 OR r.agent = ANY ($8::text[]))
-      AND (coalesce(cardinality($9::text[]), 0) = 0 OR r.domain = ANY ($9::text[]))
+    WHERE r.started_at >= $7 AND c.family = coalesce(s.key, r.run_id)
+      AND ($8::boolean OR r.repo = ANY ($9::text[]))
+      AND (coalesce(cardinality($10::text[]), 0) = 0 OR r.agent = ANY ($10::text[]))
+      AND (coalesce(cardinality($11::text[]), 0) = 0 OR r.domain = ANY ($11::text[]))
 ), hits AS (
-    SELECT g.family, sum(g.cost_usd) AS cost_usd FROM ops.signals g WHERE g.pattern_id = $10 GROUP BY g.family
+    SELECT g.family, sum(g.cost_usd) AS cost_usd FROM ops.signals g WHERE g.pattern_id = $12 GROUP BY g.family
 )
 SELECT u.standing::text AS standing, ops.day_of(u.started_at)::timestamptz AS day, u.agent, u.agent_version, u.model, u.repo, u.transcribed::boolean AS transcribed,
     count(*)::int AS runs, count(h.family)::int AS hits, count(u.cost_usd)::int AS priced_runs, coalesce(sum(u.cost_usd), 0)::float8 AS cost_usd,
@@ -40,6 +41,8 @@ GROUP BY 1, 2, 3, 4, 5, 6, 7 ORDER BY 2
 type EffectCountParams struct {
 	OtherMarks []string
 	PickedAt   time.Time
+	PeakFrom   time.Time
+	ThirdAt    time.Time
 	LiveAt     time.Time
 	Mark       string
 	Since      time.Time
@@ -70,6 +73,8 @@ func (q *Queries) EffectCount(ctx context.Context, arg EffectCountParams) ([]Eff
 	rows, err := q.db.Query(ctx, effectCount,
 		arg.OtherMarks,
 		arg.PickedAt,
+		arg.PeakFrom,
+		arg.ThirdAt,
 		arg.LiveAt,
 		arg.Mark,
 		arg.Since,
@@ -114,12 +119,34 @@ const effectGetPickedAt = `-- name: EffectGetPickedAt :one
 SELECT least($1::timestamptz, min(v.created_at))::timestamptz FROM ops.reviews v WHERE v.kind = 'pattern' AND v.subject = $2 AND v.applied_at IS NOT NULL
 `
 
-// When the review began that first let a pattern through. The runs that detection had seen by then are why it was picked.
+// When the review began that first let a pattern through.
 func (q *Queries) EffectGetPickedAt(ctx context.Context, liveAt time.Time, name string) (time.Time, error) {
 	row := q.db.QueryRow(ctx, effectGetPickedAt, liveAt, name)
 	var column_1 time.Time
 	err := row.Scan(&column_1)
 	return column_1, err
+}
+
+const effectGetSignal = `-- name: EffectGetSignal :one
+SELECT EXISTS (SELECT FROM ops.signals a WHERE a.pattern_id = $1) AS known,
+    ARRAY(SELECT DISTINCT l.repo FROM ops.signals l WHERE l.pattern_id = $1 AND l.local)::text[] AS homes,
+    coalesce((
+        SELECT min(r.started_at) FROM ops.signals g JOIN ops.runs r USING (run_id) WHERE g.pattern_id = $1 GROUP BY g.family ORDER BY 1 OFFSET 2 LIMIT 1
+    ), '9999-01-01Z')::timestamptz AS third_at
+`
+
+type EffectGetSignalRow struct {
+	Known   bool
+	Homes   []string
+	ThirdAt time.Time
+}
+
+// Whether any run shows a signal, the repositories of a local one, and when the run began that made it a candidate.
+func (q *Queries) EffectGetSignal(ctx context.Context, signal string) (EffectGetSignalRow, error) {
+	row := q.db.QueryRow(ctx, effectGetSignal, signal)
+	var i EffectGetSignalRow
+	err := row.Scan(&i.Known, &i.Homes, &i.ThirdAt)
+	return i, err
 }
 
 const verdictPut = `-- name: VerdictPut :exec

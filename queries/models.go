@@ -749,7 +749,7 @@ type Pattern struct {
 	Saving       float64
 	FirstSeenAt  *time.Time
 	LastSeenAt   *time.Time
-	RunsRejected *int
+	RunsDecided  int
 }
 
 type Registry struct {
@@ -816,11 +816,12 @@ type ReviewNote struct {
 }
 
 type Revision struct {
-	Hash    string
-	Kind    string
-	Name    string
-	Content json.RawMessage
-	LiveAt  *time.Time
+	Hash        string
+	Kind        string
+	Name        string
+	Content     json.RawMessage
+	LiveAt      *time.Time
+	FirstLiveAt *time.Time
 }
 
 type Run struct {
@@ -920,6 +921,7 @@ type Signal struct {
 	CostUSD     *float64
 	Worth       float64
 	Occurrences int
+	Local       bool
 	PatternID   string
 	Kind        string
 	Agent       string

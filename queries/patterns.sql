@@ -16,7 +16,7 @@ SELECT state, count(*)::int AS patterns FROM ops.patterns GROUP BY state;
 -- as many as the inbox has room for. It passes over one that a pattern in force already answers,
 -- and a recovery, which is in the draft for its error.
 SELECT * FROM ops.patterns p
-WHERE (p.state = 'candidate' AND p.review_id = 0 OR p.state = 'rejected' AND p.runs_rejected IS NOT NULL AND p.runs >= greatest(2 * p.runs_rejected, p.runs_rejected + 5))
+WHERE (p.state = 'candidate' AND p.review_id = 0 OR p.state = 'rejected' AND p.runs >= greatest(2 * p.runs_decided, p.runs_decided + 5))
   AND p.answers = '' AND NOT EXISTS (
     SELECT FROM ops.registry_entries e JOIN ops.revisions r ON r.hash = e.live
     WHERE e.kind = 'pattern' AND r.content ->> 'status' = 'active' AND r.content ->> 'signal' = p.id
@@ -27,11 +27,14 @@ LIMIT greatest(0, sqlc.arg(room)::int - (SELECT count(*) FROM ops.reviews v WHER
 -- name: PatternListLive :many
 -- The oldest pattern first, so that a new one never displaces it from an agent's instructions.
 SELECT r.* FROM ops.registry_entries e JOIN ops.revisions r ON r.hash = e.live WHERE e.kind = 'pattern'
-ORDER BY (SELECT min(o.live_at) FROM ops.revisions o WHERE o.kind = e.kind AND o.name = e.name), e.name;
+ORDER BY (SELECT min(o.first_live_at) FROM ops.revisions o WHERE o.kind = e.kind AND o.name = e.name), e.name;
 
 -- name: PatternListRevisions :many
 -- Those that have been live, newest first.
 SELECT * FROM ops.revisions WHERE kind = 'pattern' AND name = @name AND live_at IS NOT NULL ORDER BY live_at DESC;
+
+-- name: PatternListHashes :many
+SELECT hash FROM ops.revisions WHERE kind = 'pattern' AND live_at IS NOT NULL ORDER BY hash;
 
 -- name: PatternListAwaiting :many
 -- What was approved in the inbox, and has yet to be synced. With each are all the hashes that its file is known to have had.
@@ -57,9 +60,9 @@ JOIN ops.signals s ON s.run_id = shown.run_id AND s.pattern_id = @pattern_id JOI
 ORDER BY s.occurred_at DESC, s.run_id;
 
 -- name: SignalListRemedies :many
--- The commonest first.
+-- The commonest first, and then the oldest.
 SELECT remedy, count(DISTINCT family)::int AS runs FROM ops.signals WHERE pattern_id = @pattern_id AND remedy <> ''
-GROUP BY remedy ORDER BY 2 DESC, max(occurred_at) DESC, remedy LIMIT 5;
+GROUP BY remedy ORDER BY 2 DESC, min(occurred_at), remedy LIMIT 5;
 
 -- name: SignalCountBySource :many
 SELECT s.agent, s.repo, count(DISTINCT s.family)::int AS runs FROM ops.signals s WHERE s.pattern_id = @pattern_id GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2;

@@ -122,7 +122,7 @@ func (q *Queries) PatternCountByState(ctx context.Context) ([]PatternCountByStat
 }
 
 const patternGet = `-- name: PatternGet :one
-SELECT id, state, title, review_id, review_state, verdict, kind, answers, runs, occurrences, agents, repos, tokens, duration_ms, cost_usd, unpriced_runs, saving, first_seen_at, last_seen_at, runs_rejected FROM ops.patterns WHERE id = $1
+SELECT id, state, title, review_id, review_state, verdict, kind, answers, runs, occurrences, agents, repos, tokens, duration_ms, cost_usd, unpriced_runs, saving, first_seen_at, last_seen_at, runs_decided FROM ops.patterns WHERE id = $1
 `
 
 func (q *Queries) PatternGet(ctx context.Context, id string) (Pattern, error) {
@@ -148,13 +148,13 @@ func (q *Queries) PatternGet(ctx context.Context, id string) (Pattern, error) {
 		&i.Saving,
 		&i.FirstSeenAt,
 		&i.LastSeenAt,
-		&i.RunsRejected,
+		&i.RunsDecided,
 	)
 	return i, err
 }
 
 const patternList = `-- name: PatternList :many
-SELECT id, state, title, review_id, review_state, verdict, kind, answers, runs, occurrences, agents, repos, tokens, duration_ms, cost_usd, unpriced_runs, saving, first_seen_at, last_seen_at, runs_rejected FROM ops.patterns p
+SELECT id, state, title, review_id, review_state, verdict, kind, answers, runs, occurrences, agents, repos, tokens, duration_ms, cost_usd, unpriced_runs, saving, first_seen_at, last_seen_at, runs_decided FROM ops.patterns p
 WHERE p.state = ANY ($1::text[]) AND ($2::text = '' OR $2 = ANY (p.repos)) AND ($3::text = '' OR $3 = ANY (p.agents))
 ORDER BY p.state = 'emerging', p.answers <> '', p.saving DESC, p.runs DESC, p.id
 OFFSET $4::int LIMIT $5::int
@@ -204,7 +204,7 @@ func (q *Queries) PatternList(ctx context.Context, arg PatternListParams) ([]Pat
 			&i.Saving,
 			&i.FirstSeenAt,
 			&i.LastSeenAt,
-			&i.RunsRejected,
+			&i.RunsDecided,
 		); err != nil {
 			return nil, err
 		}
@@ -254,9 +254,33 @@ func (q *Queries) PatternListAwaiting(ctx context.Context, ref string) ([]Patter
 	return items, nil
 }
 
+const patternListHashes = `-- name: PatternListHashes :many
+SELECT hash FROM ops.revisions WHERE kind = 'pattern' AND live_at IS NOT NULL ORDER BY hash
+`
+
+func (q *Queries) PatternListHashes(ctx context.Context) ([]string, error) {
+	rows, err := q.db.Query(ctx, patternListHashes)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var hash string
+		if err := rows.Scan(&hash); err != nil {
+			return nil, err
+		}
+		items = append(items, hash)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const patternListLive = `-- name: PatternListLive :many
-SELECT r.hash, r.kind, r.name, r.content, r.live_at FROM ops.registry_entries e JOIN ops.revisions r ON r.hash = e.live WHERE e.kind = 'pattern'
-ORDER BY (SELECT min(o.live_at) FROM ops.revisions o WHERE o.kind = e.kind AND o.name = e.name), e.name
+SELECT r.hash, r.kind, r.name, r.content, r.live_at, r.first_live_at FROM ops.registry_entries e JOIN ops.revisions r ON r.hash = e.live WHERE e.kind = 'pattern'
+ORDER BY (SELECT min(o.first_live_at) FROM ops.revisions o WHERE o.kind = e.kind AND o.name = e.name), e.name
 `
 
 // The oldest pattern first, so that a new one never displaces it from an agent's instructions.
@@ -275,6 +299,7 @@ func (q *Queries) PatternListLive(ctx context.Context) ([]Revision, error) {
 			&i.Name,
 			&i.Content,
 			&i.LiveAt,
+			&i.FirstLiveAt,
 		); err != nil {
 			return nil, err
 		}
@@ -287,7 +312,7 @@ func (q *Queries) PatternListLive(ctx context.Context) ([]Revision, error) {
 }
 
 const patternListRevisions = `-- name: PatternListRevisions :many
-SELECT hash, kind, name, content, live_at FROM ops.revisions WHERE kind = 'pattern' AND name = $1 AND live_at IS NOT NULL ORDER BY live_at DESC
+SELECT hash, kind, name, content, live_at, first_live_at FROM ops.revisions WHERE kind = 'pattern' AND name = $1 AND live_at IS NOT NULL ORDER BY live_at DESC
 `
 
 // Those that have been live, newest first.
@@ -306,6 +331,7 @@ func (q *Queries) PatternListRevisions(ctx context.Context, name string) ([]Revi
 			&i.Name,
 			&i.Content,
 			&i.LiveAt,
+			&i.FirstLiveAt,
 		); err != nil {
 			return nil, err
 		}
@@ -318,8 +344,8 @@ func (q *Queries) PatternListRevisions(ctx context.Context, name string) ([]Revi
 }
 
 const patternListToRaise = `-- name: PatternListToRaise :many
-SELECT id, state, title, review_id, review_state, verdict, kind, answers, runs, occurrences, agents, repos, tokens, duration_ms, cost_usd, unpriced_runs, saving, first_seen_at, last_seen_at, runs_rejected FROM ops.patterns p
-WHERE (p.state = 'candidate' AND p.review_id = 0 OR p.state = 'rejected' AND p.runs_rejected IS NOT NULL AND p.runs >= greatest(2 * p.runs_rejected, p.runs_rejected + 5))
+SELECT id, state, title, review_id, review_state, verdict, kind, answers, runs, occurrences, agents, repos, tokens, duration_ms, cost_usd, unpriced_runs, saving, first_seen_at, last_seen_at, runs_decided FROM ops.patterns p
+WHERE (p.state = 'candidate' AND p.review_id = 0 OR p.state = 'rejected' AND p.runs >= greatest(2 * p.runs_decided, p.runs_decided + 5))
   AND p.answers = '' AND NOT EXISTS (
     SELECT FROM ops.registry_entries e JOIN ops.revisions r ON r.hash = e.live
     WHERE e.kind = 'pattern' AND r.content ->> 'status' = 'active' AND r.content ->> 'signal' = p.id
@@ -360,7 +386,7 @@ func (q *Queries) PatternListToRaise(ctx context.Context, room int, proposer str
 			&i.Saving,
 			&i.FirstSeenAt,
 			&i.LastSeenAt,
-			&i.RunsRejected,
+			&i.RunsDecided,
 		); err != nil {
 			return nil, err
 		}
@@ -416,7 +442,7 @@ func (q *Queries) SignalCountBySource(ctx context.Context, patternID string) ([]
 }
 
 const signalList = `-- name: SignalList :many
-SELECT s.run_id, s.family, s.occurred_at, s.tokens, s.duration_ms, s.cost_usd, s.worth, s.occurrences, s.pattern_id, s.kind, s.agent, s.repo, s.title, s.example, s.remedy, s.mode, s.answers, s.seqs, r.title AS run_title, r.task_id
+SELECT s.run_id, s.family, s.occurred_at, s.tokens, s.duration_ms, s.cost_usd, s.worth, s.occurrences, s.local, s.pattern_id, s.kind, s.agent, s.repo, s.title, s.example, s.remedy, s.mode, s.answers, s.seqs, r.title AS run_title, r.task_id
 FROM (
     SELECT latest.run_id FROM (
         SELECT DISTINCT ON (o.family) o.run_id, o.occurred_at FROM ops.signals o WHERE o.pattern_id = $1 ORDER BY o.family, o.occurred_at DESC
@@ -458,6 +484,7 @@ func (q *Queries) SignalList(ctx context.Context, arg SignalListParams) ([]Signa
 			&i.Signal.CostUSD,
 			&i.Signal.Worth,
 			&i.Signal.Occurrences,
+			&i.Signal.Local,
 			&i.Signal.PatternID,
 			&i.Signal.Kind,
 			&i.Signal.Agent,
@@ -483,7 +510,7 @@ func (q *Queries) SignalList(ctx context.Context, arg SignalListParams) ([]Signa
 
 const signalListRemedies = `-- name: SignalListRemedies :many
 SELECT remedy, count(DISTINCT family)::int AS runs FROM ops.signals WHERE pattern_id = $1 AND remedy <> ''
-GROUP BY remedy ORDER BY 2 DESC, max(occurred_at) DESC, remedy LIMIT 5
+GROUP BY remedy ORDER BY 2 DESC, min(occurred_at), remedy LIMIT 5
 `
 
 type SignalListRemediesRow struct {
@@ -491,7 +518,7 @@ type SignalListRemediesRow struct {
 	Runs   int
 }
 
-// The commonest first.
+// The commonest first, and then the oldest.
 func (q *Queries) SignalListRemedies(ctx context.Context, patternID string) ([]SignalListRemediesRow, error) {
 	rows, err := q.db.Query(ctx, signalListRemedies, patternID)
 	if err != nil {

@@ -41,7 +41,7 @@ ON CONFLICT (kind, name) DO UPDATE SET team_order = excluded.team_order, built_i
 -- name: EntrySetLive :exec
 -- An entry's revisions go live in order of time, even if servers' clocks differ.
 WITH marked AS (
-    UPDATE ops.revisions r SET live_at = greatest(@now::timestamptz, (
+    UPDATE ops.revisions r SET first_live_at = coalesce(r.first_live_at, @now::timestamptz), live_at = greatest(@now::timestamptz, (
         SELECT max(o.live_at) + interval '1 microsecond' FROM ops.revisions o WHERE o.kind = @kind AND o.name = @name
     ))
     WHERE r.hash = @live

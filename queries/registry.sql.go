@@ -73,7 +73,7 @@ func (q *Queries) EntryList(ctx context.Context) ([]RegistryEntry, error) {
 }
 
 const entryListLive = `-- name: EntryListLive :many
-SELECT r.hash, r.kind, r.name, r.content, r.live_at FROM ops.registry_entries e JOIN ops.revisions r ON r.hash = e.live WHERE e.kind = ANY ($1::text[]) ORDER BY e.kind
+SELECT r.hash, r.kind, r.name, r.content, r.live_at, r.first_live_at FROM ops.registry_entries e JOIN ops.revisions r ON r.hash = e.live WHERE e.kind = ANY ($1::text[]) ORDER BY e.kind
 `
 
 func (q *Queries) EntryListLive(ctx context.Context, kinds []string) ([]Revision, error) {
@@ -91,6 +91,7 @@ func (q *Queries) EntryListLive(ctx context.Context, kinds []string) ([]Revision
 			&i.Name,
 			&i.Content,
 			&i.LiveAt,
+			&i.FirstLiveAt,
 		); err != nil {
 			return nil, err
 		}
@@ -104,7 +105,7 @@ func (q *Queries) EntryListLive(ctx context.Context, kinds []string) ([]Revision
 
 const entrySetLive = `-- name: EntrySetLive :exec
 WITH marked AS (
-    UPDATE ops.revisions r SET live_at = greatest($4::timestamptz, (
+    UPDATE ops.revisions r SET first_live_at = coalesce(r.first_live_at, $4::timestamptz), live_at = greatest($4::timestamptz, (
         SELECT max(o.live_at) + interval '1 microsecond' FROM ops.revisions o WHERE o.kind = $2 AND o.name = $3
     ))
     WHERE r.hash = $1
@@ -309,7 +310,7 @@ func (q *Queries) RevisionCreate(ctx context.Context, arg RevisionCreateParams) 
 }
 
 const revisionGet = `-- name: RevisionGet :one
-SELECT hash, kind, name, content, live_at FROM ops.revisions WHERE hash = $1
+SELECT hash, kind, name, content, live_at, first_live_at FROM ops.revisions WHERE hash = $1
 `
 
 func (q *Queries) RevisionGet(ctx context.Context, hash string) (Revision, error) {
@@ -321,6 +322,7 @@ func (q *Queries) RevisionGet(ctx context.Context, hash string) (Revision, error
 		&i.Name,
 		&i.Content,
 		&i.LiveAt,
+		&i.FirstLiveAt,
 	)
 	return i, err
 }

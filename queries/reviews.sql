@@ -83,6 +83,13 @@ SELECT EXISTS (
     WHERE r.review_id = @review_id AND earlier.state IN ('rejected', 'withdrawn')
 );
 
+-- name: ReviewHadEarlierDraft :one
+-- Whether a hash came before a review from the same source.
+SELECT EXISTS (
+    SELECT FROM ops.reviews r JOIN ops.reviews earlier USING (kind, subject, ref)
+    WHERE r.review_id = @review_id AND r.ref = @ref AND earlier.review_id < r.review_id AND earlier.hash = @hash
+);
+
 -- name: ReviewListSyncedExperiments :many
 -- The pending reviews of what was synced for skills that are experimental.
 SELECT r.* FROM ops.reviews r

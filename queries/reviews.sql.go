@@ -310,6 +310,27 @@ func (q *Queries) ReviewGetStanding(ctx context.Context, arg ReviewGetStandingPa
 	return i, err
 }
 
+const reviewHadEarlierDraft = `-- name: ReviewHadEarlierDraft :one
+SELECT EXISTS (
+    SELECT FROM ops.reviews r JOIN ops.reviews earlier USING (kind, subject, ref)
+    WHERE r.review_id = $1 AND r.ref = $2 AND earlier.review_id < r.review_id AND earlier.hash = $3
+)
+`
+
+type ReviewHadEarlierDraftParams struct {
+	ReviewID int64
+	Ref      string
+	Hash     string
+}
+
+// Whether a hash came before a review from the same source.
+func (q *Queries) ReviewHadEarlierDraft(ctx context.Context, arg ReviewHadEarlierDraftParams) (bool, error) {
+	row := q.db.QueryRow(ctx, reviewHadEarlierDraft, arg.ReviewID, arg.Ref, arg.Hash)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const reviewList = `-- name: ReviewList :many
 SELECT review_id, kind, subject, title, hash, state, proposer, authors, reason, ref, commit_sha, commit_at, url, created_at, decided_by, decided_at, rationale, basis, overridden, applied_at FROM ops.reviews
 WHERE state::text = ANY ($1::text[])

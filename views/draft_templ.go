@@ -26,7 +26,7 @@ type DraftPage struct {
 	pattern.Dossier
 	Typed    solution.Pattern  // what the form shows
 	Settled  *solution.Pattern // that as it would be stored, unless it would be refused
-	From     string            // the hash of the open review, when the edit began
+	Began    string            // what Dossier.From gave when the edit began
 	Evidence pattern.Evidence
 }
 
@@ -112,9 +112,9 @@ func Draft(p DraftPage) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var6 string
-			templ_7745c5c3_Var6, templ_7745c5c3_Err = templruntime.NewAttributeExpression(p.From).Resolve(ctx)
+			templ_7745c5c3_Var6, templ_7745c5c3_Err = templruntime.NewAttributeExpression(p.Began).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/draft.templ`, Line: 44, Col: 51}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/draft.templ`, Line: 44, Col: 52}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var6)
 			if templ_7745c5c3_Err != nil {
@@ -822,7 +822,7 @@ func patternCase(p PatternCase, c review.Case, mayEdit bool) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if c.State == queries.ReviewApproved && c.AppliedAt == nil && c.Ref == pattern.Ref {
+		if c.State == queries.ReviewApproved && c.AppliedAt == nil && c.Ref == review.Inbox {
 			templ_7745c5c3_Err = pullNotice().Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -868,7 +868,7 @@ func patternCase(p PatternCase, c review.Case, mayEdit bool) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if mayEdit && c.State == queries.ReviewPending && c.Ref == pattern.Ref {
+			if mayEdit && c.State == queries.ReviewPending && c.Ref == review.Inbox {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 60, "<a class=\"button\" href=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -24,7 +24,7 @@ func armsOf(r effect.Report) []arm {
 	}
 	arms := []arm{{r.With, "With it", accent}, {r.Without, without, orange}}
 	if r.Detecting.Runs > 0 {
-		arms = append(arms, arm{r.Detecting, "Before it was picked (left out)", grey})
+		arms = append(arms, arm{r.Detecting, "Detecting runs (left out)", grey})
 	}
 	return arms
 }

@@ -30,7 +30,7 @@ func evidenceFigures(p pattern.Summary, e pattern.Evidence) []figure {
 		money.note += ", less " + plural(p.UnpricedRuns, "unpriced run")
 	}
 	return []figure{
-		{name: "Independent runs", value: count(p.Runs), note: fmt.Sprintf("%s of %s, %s in all", percent(float64(p.Runs)/float64(e.Among)), count(e.Among), plural(p.Occurrences, "time")), url: url},
+		{name: "Independent runs", value: count(p.Runs), note: fmt.Sprintf("%s of the %s there; it happened %s", percent(float64(p.Runs)/float64(e.Among)), plural(e.Among, "run"), plural(p.Occurrences, "time")), url: url},
 		money,
 		{name: "Time " + lost, value: millis(p.DurationMS), note: "Estimated", url: url},
 		{name: "Tokens " + lost, value: rounded(p.Tokens), note: "Estimated, with cache reads", url: url},
@@ -236,7 +236,7 @@ func remedies(all []queries.SignalListRemediesRow) templ.Component {
 			}
 			ctx = templ.InitializeContext(ctx)
 			if len(all) == 0 {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<p class=\"body muted\">No run shows a way out, so the draft's resolution is only a general one, and may not fit.</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<p class=\"body muted\">No run shows a way out, so a prefilled resolution is only a general one.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

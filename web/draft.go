@@ -25,9 +25,7 @@ func (s *server) draftPage(c echo.Context) (page views.DraftPage, err error) {
 	if page.Typed = page.Draft; page.Typed.Status == solution.Retired && len(page.Versions) > 0 {
 		page.Typed = page.Versions[0].Next() // mending it is the other answer to a retirement
 	}
-	if page.Settled = &page.Typed; page.Review != nil {
-		page.From = page.Review.Hash
-	}
+	page.Settled, page.Began = &page.Typed, page.From()
 	page.Evidence, err = s.Patterns.Evidence(ctx, actor(c), page.Summary, listing.Paging{Limit: 1})
 	return page, err
 }
@@ -46,8 +44,8 @@ func (s *server) editDraft(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	current := page.From
-	page.From, page.Settled = c.FormValue("from"), nil
+	current := page.From()
+	page.Began, page.Settled = c.FormValue("from"), nil
 	var settled solution.Pattern
 	if page.Typed, err = draftIn(c.Request().PostForm, page.Typed); err == nil {
 		settled, err = page.Complete(page.Typed)
@@ -58,9 +56,9 @@ func (s *server) editDraft(c echo.Context) error {
 	if page.Settled = &settled; c.FormValue("action") == "preview" {
 		return s.show(c, views.Draft(page))
 	}
-	saved, err := s.Patterns.Save(c.Request().Context(), actor(c), page.ID, pattern.Edit{Solution: settled, From: page.From})
+	saved, err := s.Patterns.Save(c.Request().Context(), actor(c), page.ID, pattern.Edit{Solution: settled, From: page.Began})
 	if err != nil {
-		page.From = current // they have been told, so the next try is meant
+		page.Began = current // they have been told, so the next try is meant
 		return s.refuse(c, err, ready(views.Draft(page)))
 	}
 	return s.done(c, review.Path(saved.ReviewID), views.Flash{Message: "The draft is saved. It still has to be approved."})
@@ -83,7 +81,7 @@ func (s *server) propose(c echo.Context, draft func(pattern.Dossier) solution.Pa
 	if err != nil {
 		return err
 	}
-	saved, err := s.Patterns.Save(ctx, actor(c), d.ID, pattern.Edit{Solution: draft(d)})
+	saved, err := s.Patterns.Save(ctx, actor(c), d.ID, pattern.Edit{Solution: draft(d), From: pattern.NoReview})
 	if err != nil {
 		return err
 	}
@@ -94,7 +92,7 @@ func (s *server) propose(c echo.Context, draft func(pattern.Dossier) solution.Pa
 func draftIn(form url.Values, p solution.Pattern) (_ solution.Pattern, faulty error) {
 	p.Name, p.Problem, p.Signal = form.Get("name"), form.Get("problem"), strings.TrimSpace(form.Get("signal"))
 	p.Resolutions = split(form.Get("resolutions"), "\n")
-	p.Scope, p.Hints = solution.Scope{Repos: split(form.Get("repos"), ", \n"), Domains: split(form.Get("domains"), ",\n")}, map[string]solution.Hint{}
+	p.Scope, p.Hints = solution.Scope{Repos: split(form.Get("repos"), ",\n"), Domains: split(form.Get("domains"), ",\n")}, map[string]solution.Hint{}
 	for _, agent := range solution.Agents {
 		if form.Has("for_" + agent) {
 			p.Scope.Agents = append(p.Scope.Agents, agent)

@@ -107,7 +107,7 @@ func (s *server) decide(c echo.Context) error {
 		case decided.State == queries.ReviewApproved && decided.Awaits != "":
 			message += " It takes effect with " + decided.Awaits + "."
 		}
-		if decided.Ref == pattern.Ref && decided.State == queries.ReviewApproved {
+		if decided.Ref == review.Inbox && decided.State == queries.ReviewApproved {
 			return pattern.Path(decided.Subject), message, err // which says what to run next
 		}
 		return "/reviews", message, err

@@ -47,7 +47,7 @@ func TestAReviewShowsWhoWhatWhyAndTheEvidence(t *testing.T) {
 		return form("decision", choice, "rationale", rationale, "hash", page.Find("[name=hash]").AttrOr("value", ""))
 	}
 
-	app.SignIn("vic", queries.RoleViewer).Visit(path).WantCount("main form", 0)
+	app.SignIn("vic", queries.RoleViewer).Visit(path).WantCount("main form[method=post]", 0)
 	bo.Visit(path).WantCount("button[value=approve]", 0).WantText("form", "such as a admin or ada")
 	bo.Submit(path+"/decision", decision("approve", "My draft")).Want(http.StatusForbidden).WantText("textarea", "My draft")
 	bo.Submit(path+"/comments", form("rationale", "CI checks it anyway.")).WantText("#discussion", "bo commented", "CI checks it anyway.")

@@ -31,13 +31,13 @@ func (r detectResult) String() string {
 		return text.String() + " No two independent runs show a pattern that has yet to be decided on."
 	}
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "\n\nSTATE\tRUNS\tCOST\tAGENTS\tPATTERN")
+	fmt.Fprintln(table, "\n\nSTATE\tRUNS\tCOST\tSAVING\tAGENTS\tPATTERN")
 	for _, p := range r.Patterns {
 		cost := "unknown"
 		if p.CostUSD != nil {
 			cost = fmt.Sprintf("$%.2f", *p.CostUSD)
 		}
-		fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%s\n", p.State, p.Runs, cost, oneLine(strings.Join(p.Agents, ",")), oneLine(p.Title))
+		fmt.Fprintf(table, "%s\t%d\t%s\t$%.2f\t%s\t%s (%s)\n", p.State, p.Runs, cost, p.Saving, oneLine(strings.Join(p.Agents, ",")), oneLine(p.Title), p.ID)
 	}
 	_ = table.Flush() // into memory
 	return text.String() + "\nReview them at " + r.URL

@@ -114,6 +114,9 @@ func (c *hookCommand) save(ctx context.Context, e *environment, h home) (capture
 	if err != nil {
 		return settings, err
 	}
+	if settings.Server == "" {
+		e.say("If patterns are in force, run runloft hook flush once, so that the very next session gets them.")
+	}
 	return settings, settings.Save(h.settingsFile())
 }
 

@@ -31,7 +31,7 @@ func (r pullResult) String() string {
 	case len(r.Written) == 0:
 		return "Every approved pattern has its file already. Commit them, and run runloft sync."
 	}
-	return "Wrote " + strings.Join(r.Written, "\nWrote ") + "\nCommit that, and run runloft sync to put it in force."
+	return "Wrote " + strings.Join(r.Written, "\nWrote ") + "\nCommit that, and run runloft sync for it to take effect."
 }
 
 func (c patternsPullCommand) Run(ctx context.Context, e *environment) error {
@@ -49,7 +49,7 @@ func (c patternsPullCommand) Run(ctx context.Context, e *environment) error {
 		if err != nil {
 			return err
 		}
-		if err := refuseEdits(plan, c.Force, "Copy what you want to keep"); err != nil {
+		if err := refuseEdits(plan, "Copy what you want to keep"); err != nil && !c.Force {
 			return err
 		}
 		if err := distribute.Write(root.Dir, plan.Changes); err != nil {

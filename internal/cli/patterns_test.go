@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/runloft/runloft/internal/base/db/dbtest"
 	"github.com/runloft/runloft/internal/catalog/registry"
 	"github.com/runloft/runloft/internal/cli/app/apptest"
 	"github.com/runloft/runloft/internal/cli/clitest"
@@ -88,6 +89,10 @@ func TestFromTranscriptsToAVerdict(t *testing.T) {
 	e := p.Effect
 	apptest.Equal(t, "the effect", fmt.Sprint(e.Verdict, " ", e.With.Hits, e.With.Runs, e.Without.Hits, e.Without.Runs, e.Detecting.Runs, len(p.Applications)), "helped 1 15 13 15 3 5")
 
+	wantFailure(t, shell.Try("distribute", "--write", "--database-url", dbtest.EmptyURL(t)), 1, "own database has never had")
+	shell.Other("git", "remote", "set-url", "origin", "https://git.example.com/ada/shop.git")
+	wantFailure(t, shell.Try("distribute", "--write"), 1, "--repo")
+	shell.Other("git", "remote", "set-url", "origin", "https://git.example.com/acme/shop.git")
 	shell.Edit("AGENTS.md", "corepack pnpm", "yarn")
 	wantFailure(t, shell.Try("distribute", "--write"), 1, "edited by hand:\n  AGENTS.md")
 	apptest.Check(t, os.Remove(filepath.Join(shell.Dir, registry.PatternFile(p.ID))))

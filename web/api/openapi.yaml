@@ -571,7 +571,7 @@ paths:
       tags: [Patterns]
       summary: Write, revise or retire a pattern's solution
       description: |
-        It needs the role `reviewer` or `admin`. Begin from the pattern's `draft`. To retire it, set `status` to `retired`.
+        It needs the role `reviewer` or `admin`. It replaces the pattern's `draft`, but keeps the `scope`, `signal` and `version` that it leaves out. To retire it, set `status` to `retired`.
         The answer has the `review_id` and `review_hash` to decide on, and `previews` of what each agent would get.
       parameters:
         - $ref: "#/components/parameters/patternID"
@@ -1382,7 +1382,7 @@ components:
         scope:
           type: object
           additionalProperties: false
-          description: A list that is empty leaves nothing out.
+          description: "A list that is empty leaves nothing out, so `{}` is everywhere."
           properties:
             repos: {type: array, items: {type: string}}
             domains: {type: array, items: {type: string}}
@@ -1419,8 +1419,8 @@ components:
       required: [solution]
       properties:
         solution: {$ref: "#/components/schemas/Solution"}
-        from: {type: string, description: "The `review_hash` that the edit began from. If that has changed, the answer is 409."}
-        reason: {type: string, description: For a new review.}
+        from: {type: string, description: "The `review_hash` that the edit began from, or `none` if there was none. If that has changed, the answer is 409."}
+        reason: {type: string}
 
     Preview:
       type: object
@@ -1464,11 +1464,12 @@ components:
 
     Effect:
       type: object
-      required: [version, revision, verdict, randomised, with, without, detecting, unknown_runs, difference, low, high, more_with, more_without, warnings]
+      required: [version, revision, verdict, finding, randomised, with, without, detecting, unknown_runs, difference, low, high, more_with, more_without, warnings]
       properties:
         version: {type: integer}
         revision: {type: string}
         verdict: {type: string, description: "`helped`, `no_clear_effect`, `hurt` or `too_few_runs`."}
+        finding: {type: string, description: "The comparison, as a sentence."}
         randomised: {type: boolean, description: Only the sessions of a holdout's draw are compared.}
         with: {$ref: "#/components/schemas/Side"}
         without: {$ref: "#/components/schemas/Side"}
@@ -1547,11 +1548,12 @@ components:
 
     Rules:
       type: object
-      required: [rules, awaiting, retired, renames]
+      required: [rules, awaiting, retired, marks, renames]
       properties:
         rules: {type: array, items: {$ref: "#/components/schemas/Rule"}, description: "In force, the oldest first."}
         awaiting: {type: array, items: {$ref: "#/components/schemas/Rule"}, description: "Approved in the inbox, and not yet synced."}
         retired: {type: array, items: {type: string}}
+        marks: {type: array, items: {$ref: "#/components/schemas/Mark"}, description: Of every revision that has been in force.}
         renames: {type: array, items: {$ref: "#/components/schemas/Document"}, description: The `repos` of tagging.yaml.}
 
     Start:

@@ -3,6 +3,7 @@ package api
 import (
 	"encoding/json"
 	"net/http"
+	"slices"
 
 	"github.com/runloft/runloft/internal/base/auth"
 	"github.com/runloft/runloft/internal/base/listing"
@@ -18,7 +19,7 @@ import (
 func PatternOf(p pattern.Summary, baseURL string) Pattern {
 	return Pattern{
 		ID: p.ID, URL: baseURL + pattern.Path(p.ID), Title: p.Title, Polarity: p.Polarity(), State: p.State, Signal: orNil(p.Kind),
-		Runs: p.Runs, Occurrences: p.Occurrences, CrossFlavor: p.CrossFlavor(), Agents: p.Agents, Repos: p.Repos,
+		Runs: p.Runs, Occurrences: p.Occurrences, CrossFlavor: p.CrossFlavor(), Agents: p.Agents, Repos: slices.DeleteFunc(slices.Clone(p.Repos), func(repo string) bool { return repo == "" }),
 		Tokens: p.Tokens, DurationMS: p.DurationMS, CostUSD: p.CostUSD, UnpricedRuns: p.UnpricedRuns, Saving: p.Saving,
 		FirstSeenAt: p.FirstSeenAt, LastSeenAt: p.LastSeenAt, ReviewID: orNil(p.ReviewID), Verdict: orNil(p.Verdict),
 	}
@@ -39,10 +40,18 @@ func (a *API) listPatterns(r *request) error {
 }
 
 func (a *API) saveDraft(r *request) error {
-	edit, err := bodyAs[pattern.Edit](r)
+	body, err := r.body(maxBodyBytes)
 	if err != nil {
 		return err
 	}
+	edit, err := decode[pattern.Edit](body)
+	if err != nil {
+		return err
+	}
+	given, _ := decode[struct {
+		Solution struct{ Scope *solution.Scope }
+	}](body) // a part of what has just been read
+	edit.KeepScope = given.Solution.Scope == nil
 	if _, err := a.Patterns.Save(r.ctx(), r.actor, r.Param("id"), edit); err != nil {
 		return err
 	}
@@ -118,7 +127,7 @@ func (a *API) addEffect(r *request, v pattern.Version, to *Pattern) error {
 		return Side{Runs: s.Runs, Hits: s.Hits, MeanCostUSD: onlyIf(priced, cost)}
 	}
 	to.Verdict, to.Effect = new(string(report.Verdict)), &Effect{
-		Version: v.Version, Revision: v.Hash, Verdict: string(report.Verdict), Randomised: report.Randomised,
+		Version: v.Version, Revision: v.Hash, Verdict: string(report.Verdict), Finding: report.Finding(), Randomised: report.Randomised,
 		With: side(report.With), Without: side(report.Without), Detecting: side(report.Detecting), UnknownRuns: report.Unknown,
 		MoreWith: report.MoreWith, MoreWithout: report.MoreWithout, Warnings: append([]string{}, report.Warnings...),
 	}

@@ -343,10 +343,8 @@ type Document = json.RawMessage
 
 // DraftEdit defines model for DraftEdit.
 type DraftEdit struct {
-	// From The `review_hash` that the edit began from. If that has changed, the answer is 409.
-	From *string `json:"from,omitempty"`
-
-	// Reason For a new review.
+	// From The `review_hash` that the edit began from, or `none` if there was none. If that has changed, the answer is 409.
+	From     *string  `json:"from,omitempty"`
 	Reason   *string  `json:"reason,omitempty"`
 	Solution Solution `json:"solution"`
 }
@@ -370,7 +368,10 @@ type Effect struct {
 
 	// Difference The signal's rate with the pattern, less its rate without.
 	Difference *float64 `json:"difference"`
-	High       *float64 `json:"high"`
+
+	// Finding The comparison, as a sentence.
+	Finding string   `json:"finding"`
+	High    *float64 `json:"high"`
 
 	// Low With `high`, a 95% interval that holds however often it is read.
 	Low *float64 `json:"low"`
@@ -1032,6 +1033,9 @@ type Rule struct {
 type Rules struct {
 	// Awaiting Approved in the inbox, and not yet synced.
 	Awaiting []Rule `json:"awaiting"`
+
+	// Marks Of every revision that has been in force.
+	Marks []Mark `json:"marks"`
 
 	// Renames The `repos` of tagging.yaml.
 	Renames []Document `json:"renames"`

@@ -91,7 +91,7 @@ func TestOnlyATokenConnectsAndSchemasStandAlone(t *testing.T) {
 	apptest.Check(t, err)
 	described, err := json.Marshal(listed.Tools)
 	apptest.Check(t, err)
-	if len(listed.Tools) != 11 || bytes.Contains(described, []byte("$ref")) || bytes.Contains(described, []byte("x-go")) {
+	if len(listed.Tools) != 12 || bytes.Contains(described, []byte("$ref")) || bytes.Contains(described, []byte("x-go")) {
 		t.Errorf("got %d tools: %s", len(listed.Tools), described)
 	}
 }

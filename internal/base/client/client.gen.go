@@ -290,6 +290,9 @@ type Rules struct {
 	// Awaiting Approved in the inbox, and not yet synced.
 	Awaiting []Rule `json:"awaiting"`
 
+	// Marks Of every revision that has been in force.
+	Marks []Mark `json:"marks"`
+
 	// Renames The `repos` of tagging.yaml.
 	Renames []Document `json:"renames"`
 	Retired []string   `json:"retired"`

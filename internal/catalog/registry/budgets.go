@@ -3,6 +3,7 @@ package registry
 import (
 	"cmp"
 	"math"
+	"strings"
 
 	"github.com/runloft/runloft/internal/catalog/tagging"
 )
@@ -41,6 +42,12 @@ func (l *loader) budgets() (budgets Budgets) {
 		}
 		if b == (Budget{ID: b.ID, Repo: b.Repo}) && len(l.faults) == faults {
 			l.fault(e.at, "Give it one of `max_cost_usd`, `max_tokens` and `max_duration_s`", "%s has no limit", e.name)
+		}
+		if v, ok := e.get("repo"); ok {
+			e.checkRepo(v, "repo")
+		}
+		if wider, ok := budgets.For(b.Repo); ok && (wider.Repo == "*" || wider.Repo == b.Repo || strings.HasSuffix(wider.Repo, "/*")) {
+			l.warn(e.at, "Put it first", "%s has no effect, since budget %s covers its repositories", e.name, wider.ID)
 		}
 		budgets.List = append(budgets.List, b)
 	}

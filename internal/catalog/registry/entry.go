@@ -149,7 +149,7 @@ func (e *entry) number(key string, lowest, highest float64) float64 {
 	}
 	n, err := strconv.ParseFloat(v.Value, 64)
 	if inRange := n >= lowest && n <= highest; err != nil || !inRange {
-		e.reject(v, key, fmt.Sprintf("a number from %g to %g", lowest, highest))
+		e.reject(v, key, fmt.Sprintf("a number from %g to %s", lowest, strconv.FormatFloat(highest, 'f', -1, 64)))
 		return 0
 	}
 	return n

@@ -10,8 +10,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"gopkg.in/yaml.v3"
+
 	"github.com/runloft/runloft/internal/base/fault"
 	"github.com/runloft/runloft/internal/catalog/solution"
+	"github.com/runloft/runloft/internal/catalog/tagging"
 )
 
 // Limits on a pattern. Its id has to leave room in the name of a skill.
@@ -62,8 +65,9 @@ func (l *loader) patterns() (patterns []solution.Pattern) {
 		l.unreadable(PatternsFolder, err)
 	}
 	for _, file := range files {
-		extension := path.Ext(file)
-		switch wanted := PatternFile(strings.TrimSuffix(path.Base(file), extension)); {
+		name := strings.TrimSuffix(path.Base(file), ".txt") // which Notepad adds
+		extension := path.Ext(name)
+		switch wanted := PatternFile(strings.TrimSuffix(name, extension)); {
 		case file == wanted:
 			patterns = append(patterns, l.pattern(l.team, file))
 		case strings.EqualFold(extension, ".yaml") || strings.EqualFold(extension, ".yml"):
@@ -90,15 +94,32 @@ func (l *loader) pattern(from Source, file string) solution.Pattern {
 		p.Extra = extra
 	}
 
+	checkPattern(e, p)
+	return p
+}
+
+// nestedKeys belong under another. At the top they would have no effect, and so widen a scope or drop a setting.
+var nestedKeys = slices.Concat([]string{"repos", "domains", "agents", "as", "allow", "ask", "deny", "env", "hooks"}, solution.Agents)
+
+func checkPattern(e *entry, p solution.Pattern) {
+	for _, key := range nestedKeys {
+		if v, ok := e.fields[key]; ok {
+			e.fault(v.at, "Indent it under `scope` or `hints`", "`%s` has no effect here", key)
+		}
+	}
+	for _, agent := range solution.Agents {
+		if _, hinted := p.Hints[agent]; hinted && !p.Scope.HasAgent(agent) {
+			e.fault(e.fields["hints"].at, "Add it to the scope, or drop them", "%s has hints, but is not among the pattern's agents", agent)
+		}
+	}
 	if !agentSkillName.MatchString(p.ID) || len(p.ID) > maxPatternID {
-		l.fault(e.at, fmt.Sprintf("Name the file with up to %d small letters, digits and single hyphens", maxPatternID), "%q cannot be a pattern's id", p.ID)
+		e.fault(e.at, fmt.Sprintf("Name the file with up to %d small letters, digits and single hyphens", maxPatternID), "%q cannot be a pattern's id", p.ID)
 	} else if id := e.text("id"); id != "" && id != p.ID {
-		l.fault(e.fields["id"].at, "Make the two the same", "`id` is %q, but the file is %s", id, path.Base(file))
+		e.fault(e.fields["id"].at, "Make the two the same", "`id` is %q, but the file is %s", id, path.Base(e.at.file))
 	}
 	if p.Holdout > 0 && p.Hints[solution.Claude].Any() {
-		l.fault(e.fields["holdout"].at, "Drop one of the two", "settings and hooks reach every session, so the pattern cannot also have a holdout")
+		e.fault(e.fields["holdout"].at, "Drop one of the two", "settings and hooks reach every session, so the pattern cannot also have a holdout")
 	}
-	return p
 }
 
 func (e *entry) sentence(key string, limit int) string {
@@ -114,6 +135,8 @@ func (e *entry) oneLine(v value, key string, limit int) string {
 	text := strings.Join(strings.Fields(e.scalar(v, key)), " ")
 	if length := utf8.RuneCountInString(text); length > limit {
 		e.fault(v.at, "Shorten it", "`%s` has %d characters, and the limit is %d", key, length, limit)
+	} else if comment := v.LineComment; len(comment) > 1 && comment[1] != ' ' {
+		e.fault(v.at, "Put the text in quotes", "`%s` ends before %s, which YAML takes for a comment", key, strings.Fields(comment)[0])
 	} else if strings.Contains(text, "```") {
 		e.fault(v.at, "Put each command between single backticks", "`%s` has a code fence, but is given to agents on one line", key)
 	}
@@ -141,7 +164,32 @@ func readScope(pattern *entry) solution.Scope {
 			e.reject(item, "agents", "one of "+joined(solution.Agents))
 		}
 	}
+	for _, item := range e.items("repos") {
+		e.checkRepo(item, "repos")
+	}
 	return solution.Scope{Repos: e.words("repos"), Domains: e.words("domains"), Agents: e.words("agents")}
+}
+
+// IsRepo reports whether a text can be the name of a repository, or a pattern for some.
+func IsRepo(text string) bool {
+	return text != "" && !strings.ContainsAny(text, ":@,") && !strings.HasPrefix(text, "/") && !strings.HasSuffix(text, ".git")
+}
+
+func (e *entry) checkRepo(v value, key string) {
+	if v.Kind == yaml.ScalarNode && !IsRepo(v.Value) {
+		e.reject(v, key, "one name such as acme/shop or acme/*, and no URL")
+	}
+}
+
+// checkDomains warns of a domain that no run can have.
+func (l *loader) checkDomains(patterns []solution.Pattern, rules tagging.Rules) {
+	for _, p := range patterns {
+		for _, domain := range p.Scope.Domains {
+			if !slices.ContainsFunc(rules.Domains, func(r tagging.Rule) bool { return r.ID == domain }) {
+				l.warn(place{file: PatternFile(p.ID)}, "Correct it, or declare it in "+TaggingFile, "no run can have the domain %s, so none will measure the pattern", domain)
+			}
+		}
+	}
 }
 
 func readHints(pattern *entry) map[string]solution.Hint {

@@ -60,6 +60,7 @@ func Inspect(builtIn, team Source) (*Registry, Faults) {
 	r := &Registry{
 		Skills: l.skills(), Scoring: l.scoring(), Modes: l.modes(), Prices: l.prices(), Tagging: l.tagging(), Budgets: l.budgets(), Patterns: l.patterns(),
 	}
+	l.checkDomains(r.Patterns, r.Tagging)
 	r.Team, r.Own, r.Warnings = files, !files.repeat(builtIn), Sorted(l.warnings)
 	if l.unparsed[SkillsFile] {
 		r.Skills = nil

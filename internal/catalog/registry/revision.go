@@ -45,6 +45,7 @@ type Revision struct {
 	Hash    string
 	Content json.RawMessage
 	Order   Order    // of a failure mode
+	Retires bool     // it takes its entry out of use
 	Paths   []string // the files and folders that may declare it
 }
 
@@ -80,7 +81,9 @@ func (r *Registry) Revisions() []Revision {
 
 // PatternRevision returns the revision of a pattern.
 func PatternRevision(p solution.Pattern) Revision {
-	return RevisionOf(Key{PatternKind, p.ID}, p, PatternFile(p.ID))
+	revision := RevisionOf(Key{PatternKind, p.ID}, p, PatternFile(p.ID))
+	revision.Retires = p.Status == solution.Retired
+	return revision
 }
 
 // Equal reports whether two registries declare the same, however their files are laid out.

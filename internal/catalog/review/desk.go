@@ -68,12 +68,15 @@ func (d Desk) Open(ctx context.Context, p Proposal) (queries.Review, error) {
 }
 
 // Amend gives a pending review other content, and keeps its discussion. A decision on the old hash is then refused.
-func (d Desk) Amend(ctx context.Context, r queries.Review, to Proposal) (queries.Review, error) {
+func (d Desk) Amend(ctx context.Context, r queries.Review, to Proposal, why string) (queries.Review, error) {
 	amended, err := d.Q.ReviewAmend(ctx, queries.ReviewAmendParams{ReviewID: r.ReviewID, Title: to.Title, Hash: to.Hash, After: to.After})
 	if err != nil {
 		return r, fmt.Errorf("amend review %d: %w", r.ReviewID, err)
 	}
-	return amended, d.note(ctx, r, "edited the draft", "")
+	if d.By == audit.Runloft {
+		return amended, nil // it only keeps its own draft up to date
+	}
+	return amended, d.note(ctx, r, fmt.Sprintf("edited the draft, from %.12s to %.12s", r.Hash, to.Hash), why)
 }
 
 // Standing returns the review that speaks for a hash: its latest that was not

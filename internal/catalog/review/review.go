@@ -66,6 +66,14 @@ const (
 // Title names a review's subject: "skill fix-ci".
 func Title(r queries.Review) string { return strings.ReplaceAll(r.Kind, "_", " ") + " " + r.Subject }
 
+// IsOpen reports whether a review is pending, or approved and yet to take effect.
+func IsOpen(r queries.Review) bool {
+	return r.State == queries.ReviewPending || r.State == queries.ReviewApproved && r.AppliedAt == nil
+}
+
+// Inbox stands for the branch of a change that was drafted in the inbox itself. No branch can have this name.
+const Inbox = "the inbox"
+
 // Path is the path of a review's page.
 func Path(id int64) string { return fmt.Sprint("/reviews/", id) }
 

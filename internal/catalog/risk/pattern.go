@@ -45,6 +45,6 @@ func wordsOf(p solution.Pattern) string {
 // OfBudgets returns the risks of a change to budgets.yaml.
 func OfBudgets(before, after registry.Budgets) []string {
 	var f findings
-	f.when(len(before.List) > 0 && !slices.Equal(before.List, after.List), "Past runs stay held to the old budgets until `runloft detect` is run.")
+	f.when(len(before.List) > 0 && !slices.Equal(before.List, after.List), "Past runs will be held to the new budgets too, which may change the verdict on a pattern about overruns.")
 	return f
 }

@@ -96,7 +96,7 @@ func (o *Outcome) add(n entry, result Result, reviewID int64) {
 }
 
 func resultOfGoingLive(n entry) Result {
-	if n.Hash == "" {
+	if n.Hash == "" || n.Retires {
 		return Retired
 	}
 	return Live

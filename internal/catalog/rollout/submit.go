@@ -66,10 +66,18 @@ func (e *edit) supersede(ctx context.Context, entries []entry, sub Submission, o
 	}
 	for _, r := range open {
 		key := keyOf(r)
-		if n := byKey[key]; slices.Contains(registry.Kinds, key.Kind) && r.Hash != n.Hash && overtaken(n, r) {
-			if err := e.Supersede(ctx, r, "A later change came with "+sub.place()+"."); err != nil {
-				return err
-			}
+		n := byKey[key]
+		if !slices.Contains(registry.Kinds, key.Kind) || r.Hash == n.Hash || !overtaken(n, r) {
+			continue
+		}
+		// A draft may have been edited while the file of an earlier one was on its way.
+		if earlier, err := e.Q.ReviewHadEarlierDraft(ctx, queries.ReviewHadEarlierDraftParams{ReviewID: r.ReviewID, Ref: review.Inbox, Hash: n.Hash}); err != nil {
+			return fmt.Errorf("look up the drafts before review %d: %w", r.ReviewID, err)
+		} else if earlier {
+			continue
+		}
+		if err := e.Supersede(ctx, r, "A later change came with "+sub.place()+"."); err != nil {
+			return err
 		}
 	}
 	return nil

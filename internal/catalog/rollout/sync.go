@@ -98,7 +98,7 @@ func (e *edit) advance(ctx context.Context, n entry, origin review.Origin, offer
 		}
 	}
 	if r.State == queries.ReviewApproved {
-		return Live, r.ReviewID, e.makeLive(ctx, n.Key, n.Hash)
+		return resultOfGoingLive(n), r.ReviewID, e.makeLive(ctx, n.Key, n.Hash)
 	}
 	return Result(r.State), r.ReviewID, nil
 }

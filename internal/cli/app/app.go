@@ -30,7 +30,7 @@ func Wire(database *db.DB, builtIn registry.Source, now func() time.Time) api.Se
 	store := registry.NewStore(database)
 	rollouts := rollout.NewService(database, store, builtIn, failure.Rematch, now)
 	kinds := rollouts.ReviewKinds()
-	kinds[string(registry.PatternKind)] = pattern.ReviewKind(kinds[string(registry.PatternKind)])
+	kinds[string(registry.PatternKind)] = effect.Foresee(pattern.ReviewKind(kinds[string(registry.PatternKind)]))
 	return api.Services{
 		DB:       database,
 		Auth:     auth.NewService(database, now),

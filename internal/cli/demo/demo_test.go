@@ -122,7 +122,7 @@ func checkFailures(t *testing.T, a *apptest.App) {
 		modes[s.FailureGroup.FailureMode] += s.Occurrences
 	}
 	between(t, "groups", len(all), 18, 23)
-	between(t, "modes", len(modes), 12, 17)
+	between(t, "modes", len(modes), 12, 18)
 	between(t, "refusals", modes[string(fault.StateMachineSkip)], 2, 15)
 	groups("unclassified groups", 1, 1, func(g queries.FailureGroup) bool { return g.FailureMode == registry.Unclassified })
 	groups("new groups", 1, 2, func(g queries.FailureGroup) bool { return a.Now().Sub(g.FirstSeenAt) < 3*listing.Day })

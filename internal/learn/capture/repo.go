@@ -30,6 +30,9 @@ type atlas struct {
 	notebook *Notebook
 }
 
+// RepoNamed returns a repository's name, given that, its URL or its path.
+func RepoNamed(text string) string { return repoOfRemote(text) }
+
 // RepoOf returns the repository that a session which begins in a folder is of. It may be empty.
 func RepoOf(ctx context.Context, dir string) string {
 	a := atlas{known: map[string]string{}}

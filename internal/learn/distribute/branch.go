@@ -14,7 +14,7 @@ import (
 var runloft = git.Person{Name: "Runloft", Email: "runloft@localhost"}
 
 // Commit carries out a plan for the checkout's HEAD on a new local branch, and touches neither its files nor its index.
-// The branch is named for the changes, so a repeat finds it made. It is "" if there is nothing to commit.
+// The branch is named for that commit and the changes, so a repeat finds it made. It is "" if there is nothing to commit.
 // check is shown the plan before anything is done.
 func Commit(ctx context.Context, checkout git.Checkout, rules []Rule, check func(Plan) error) (plan Plan, branch string, err error) {
 	err = checkout.Aside(ctx, func(aside git.Checkout) error {
@@ -28,12 +28,20 @@ func Commit(ctx context.Context, checkout git.Checkout, rules []Rule, check func
 			return err
 		}
 		ignored := plan.NoteIgnored(ctx, aside)
+		if slices.Contains(ignored, claudeRules) {
+			return fmt.Errorf("git ignores %s, which %s would import: take that out of .gitignore", claudeRules, claudeFile)
+		}
 		plan.Changes = slices.DeleteFunc(plan.Changes, func(c Change) bool { return slices.Contains(ignored, c.Path) })
 		plan.Placed = slices.DeleteFunc(plan.Placed, func(p Placement) bool { return slices.Contains(ignored, p.File) })
 		if len(plan.Changes) == 0 {
 			return nil
 		}
+		head, err := aside.Log(ctx, "--max-count=1")
+		if err != nil {
+			return err
+		}
 		sum := sha256.New()
+		sum.Write([]byte(head[0].SHA))
 		for _, c := range plan.Changes {
 			sum.Write([]byte(c.Diff))
 		}

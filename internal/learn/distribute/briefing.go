@@ -28,12 +28,12 @@ func Brief(rules []Rule, agent, sessionID string, inPlace []session.Mark) Briefi
 	for _, r := range rules {
 		told := r.text([]string{agent}, []string{agent})
 		switch {
-		case !r.Scope.HasAgent(agent), slices.Contains(inPlace, r.mark()), !text.fits(told), r.Holdout > 0 && sessionID == "":
+		case !r.Scope.HasAgent(agent), slices.Contains(inPlace, r.Mark()), !text.fits(told), r.Holdout > 0 && sessionID == "":
 		case r.holdsOut(sessionID):
-			b.Exposures = append(b.Exposures, session.Exposure{Mark: r.mark(), Channel: session.HeldOut})
+			b.Exposures = append(b.Exposures, session.Exposure{Mark: r.Mark(), Channel: session.HeldOut})
 		default:
 			text.add(told)
-			b.Rules, b.Exposures = append(b.Rules, r), append(b.Exposures, session.Exposure{Mark: r.mark(), Channel: session.InBriefing})
+			b.Rules, b.Exposures = append(b.Rules, r), append(b.Exposures, session.Exposure{Mark: r.Mark(), Channel: session.InBriefing})
 		}
 	}
 	b.Text = text.String()

@@ -147,5 +147,5 @@ func (r Rule) skill() string {
 	takers := slices.DeleteFunc(slices.Clone(solution.Agents), func(agent string) bool { return !r.Scope.HasAgent(agent) })
 	description := inert(fmt.Sprintf("%.*s", maxDescription, r.Name+". Read this team rule before work where this could happen: "+r.Problem))
 	return fmt.Sprintf("---\nname: %s\ndescription: %s\nmetadata:\n  version: \"%d\"\n---\n\n%s",
-		solution.SkillName(r.ID), jsonfile.Encode(description+" "+r.mark().Tag()), r.Version, r.text(takers, solution.Agents))
+		solution.SkillName(r.ID), jsonfile.Encode(description+" "+r.Mark().Tag()), r.Version, r.text(takers, solution.Agents))
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/runloft/runloft/internal/catalog/solution"
+	"github.com/runloft/runloft/internal/ledger/session"
 )
 
 // Plan is what it takes to bring a checkout's files into line with some rules.
@@ -42,6 +43,17 @@ func PlanFor(checkout fs.FS, rules []Rule) (Plan, error) {
 	}
 	p.planSettings(t, l.settings)
 	return p, t.err
+}
+
+// Removed returns the marks of the rules that p takes out of a checkout.
+func (p *Plan) Removed() []session.Mark {
+	var before []byte
+	for _, c := range p.Changes {
+		before = append(before, c.Before...)
+	}
+	return slices.DeleteFunc(session.MarksIn(before), func(mark session.Mark) bool {
+		return slices.ContainsFunc(p.Placed, func(placed Placement) bool { return session.MarkOf(placed.Revision) == mark })
+	})
 }
 
 // skillsIn returns the skills in a folder that are named as Runloft's are.

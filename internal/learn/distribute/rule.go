@@ -20,13 +20,15 @@ type Rule struct {
 	Replaces []string `json:"replaces,omitempty"`
 }
 
-func (r Rule) mark() session.Mark { return session.MarkOf(r.Revision) }
+// Mark stands for r in what agents are given.
+func (r Rule) Mark() session.Mark { return session.MarkOf(r.Revision) }
 
 // Catalog is all that a machine needs to hand out rules.
 type Catalog struct {
 	Rules    []Rule         `json:"rules"`    // in force, the oldest first
 	Awaiting []Rule         `json:"awaiting"` // approved in the inbox, and not yet synced
 	Retired  []string       `json:"retired"`  // ids
+	Marks    []session.Mark `json:"marks"`    // of every revision that has been in force
 	Renames  []tagging.Rule `json:"renames"`  // of repositories, by which scopes name them
 }
 
@@ -69,7 +71,7 @@ func (s *sheet) String() string {
 // text renders r for some of the agents that will read it.
 func (r Rule) text(takers, readers []string) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "### %s %s\n\n", inert(r.Name), r.mark().Tag())
+	fmt.Fprintf(&text, "### %s %s\n\n", inert(r.Name), r.Mark().Tag())
 	if len(takers) < len(readers) {
 		fmt.Fprintf(&text, "Only for %s. ", names(takers))
 	}
@@ -95,5 +97,8 @@ func names(agents []string) string {
 	for i, agent := range agents {
 		all[i] = solution.AgentName(agent)
 	}
-	return strings.Join(all, " and ")
+	if last := len(all) - 1; last > 0 {
+		return strings.Join(all[:last], ", ") + " and " + all[last]
+	}
+	return strings.Join(all, "")
 }

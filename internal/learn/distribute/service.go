@@ -13,8 +13,10 @@ import (
 	"github.com/runloft/runloft/internal/base/fault"
 	"github.com/runloft/runloft/internal/base/redact"
 	"github.com/runloft/runloft/internal/catalog/registry"
+	"github.com/runloft/runloft/internal/catalog/review"
 	"github.com/runloft/runloft/internal/catalog/solution"
 	"github.com/runloft/runloft/internal/catalog/tagging"
+	"github.com/runloft/runloft/internal/learn/capture"
 	"github.com/runloft/runloft/internal/learn/pattern"
 	"github.com/runloft/runloft/internal/ledger/session"
 	"github.com/runloft/runloft/queries"
@@ -34,7 +36,7 @@ func NewService(database *db.DB, store *registry.Store, now func() time.Time) *S
 
 // Catalog returns what reviewers have approved, and nothing that they have not.
 func (s *Service) Catalog(ctx context.Context, actor auth.Actor) (Catalog, error) {
-	c := Catalog{Rules: []Rule{}, Awaiting: []Rule{}, Retired: []string{}}
+	c := Catalog{Rules: []Rule{}, Awaiting: []Rule{}, Retired: []string{}, Marks: []session.Mark{}}
 	if err := actor.Require(auth.ReadCatalog); err != nil {
 		return c, err
 	}
@@ -54,7 +56,14 @@ func (s *Service) Catalog(ctx context.Context, actor auth.Actor) (Catalog, error
 			c.Retired = append(c.Retired, v.ID)
 		}
 	}
-	awaiting, err := s.db.PatternListAwaiting(ctx, pattern.Ref)
+	hashes, err := s.db.PatternListHashes(ctx)
+	if err != nil {
+		return c, fmt.Errorf("list the patterns' revisions: %w", err)
+	}
+	for _, hash := range hashes {
+		c.Marks = append(c.Marks, session.MarkOf(hash))
+	}
+	awaiting, err := s.db.PatternListAwaiting(ctx, review.Inbox)
 	if err != nil {
 		return c, fmt.Errorf("list approved patterns: %w", err)
 	}
@@ -103,6 +112,7 @@ func (s *Service) Brief(ctx context.Context, actor auth.Actor, request Request) 
 	if err != nil {
 		return Briefing{}, err
 	}
+	request.Repo = capture.RepoNamed(request.Repo)
 	if request.RunID == nil && (request.Repo == "" || request.Agent == "") {
 		return Briefing{}, fault.Invalid.New("Give both repo and agent, or a run_id.")
 	}

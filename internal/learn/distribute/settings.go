@@ -14,7 +14,7 @@ import (
 // JSON has no comments to mark entries with, so a second file lists those that are Runloft's.
 const (
 	settingsFile = ".claude/settings.json"
-	manifestFile = ".runloft/claude-settings.json"
+	manifestFile = ".claude/runloft.json"
 )
 
 type manifest struct {
@@ -50,6 +50,9 @@ func (p *Plan) planSettings(t *tree, wanted []jsonfile.Entry) {
 	}
 	if len(had.Entries)+len(wanted) == 0 {
 		return
+	}
+	if jsonfile.IsBlank(t.text(settingsFile)) {
+		had.Entries = nil // git may ignore that file alone
 	}
 	doc, err := jsonfile.Parse(t.text(settingsFile))
 	var ours []jsonfile.Entry

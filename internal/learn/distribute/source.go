@@ -35,11 +35,11 @@ type Remote struct{ *client.Client }
 
 // Catalog implements Source.
 func (r Remote) Catalog(ctx context.Context) (Catalog, error) {
-	return client.Read[Catalog](r.GetRules(ctx)) //nolint:bodyclose // Read closes it
+	return client.Read[Catalog](r.GetRules(ctx))
 }
 
 // Record implements Source.
 func (r Remote) Record(ctx context.Context, a Application) error {
-	_, err := client.Read[json.RawMessage](r.RecordApplicationWithBody(ctx, "application/json", bytes.NewReader(jsonfile.Encode(a)))) //nolint:bodyclose // Read closes it
+	_, err := client.Read[json.RawMessage](r.RecordApplicationWithBody(ctx, "application/json", bytes.NewReader(jsonfile.Encode(a))))
 	return err
 }

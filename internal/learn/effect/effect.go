@@ -2,8 +2,9 @@
 //
 // It compares how often the pattern's signal shows in runs that were seen to
 // have one version at their start, and in runs that are known to have had none.
-// The runs for which the pattern was picked are on neither side: a problem is
-// picked at its peak, and would fall from there under any rule.
+// The detecting runs are on neither side: a problem is picked at its peak, and
+// would fall from there under any rule. They are those that made it a candidate,
+// and all of the two weeks before it was picked, with and without its signal.
 package effect
 
 import (
@@ -21,7 +22,6 @@ import (
 	"github.com/runloft/runloft/internal/catalog/review"
 	"github.com/runloft/runloft/internal/catalog/solution"
 	"github.com/runloft/runloft/internal/learn/pattern"
-	"github.com/runloft/runloft/internal/learn/signal"
 	"github.com/runloft/runloft/internal/ledger/session"
 	"github.com/runloft/runloft/queries"
 )
@@ -29,6 +29,8 @@ import (
 const (
 	// lookBack is how long before a pattern first went live a run may be its baseline.
 	lookBack = 90 * listing.Day
+	// peak is how long before a pattern was picked its runs may be the reason for that.
+	peak = 14 * listing.Day
 	// Patience is how long a version may show no clear effect before it goes back to the inbox.
 	Patience = 30 * listing.Day
 )
@@ -52,41 +54,7 @@ func (s *Service) Measure(ctx context.Context, actor auth.Actor, v pattern.Versi
 	if err := actor.Require(auth.ReadReviews); err != nil {
 		return Report{}, err
 	}
-	p, err := s.question(ctx, v)
-	if err != nil {
-		return Report{}, fmt.Errorf("read the history of pattern %s: %w", v.ID, err)
-	}
-	rows, err := s.db.EffectCount(ctx, p)
-	if err != nil {
-		return Report{}, fmt.Errorf("count the runs of pattern %s: %w", v.ID, err)
-	}
-	return reportOf(rows, v.Holdout > 0, signal.KindOf(v.Signal) == signal.FastResolution), nil
-}
-
-func (s *Service) question(ctx context.Context, v pattern.Version) (queries.EffectCountParams, error) {
-	p := queries.EffectCountParams{
-		Mark: string(session.MarkOf(v.Hash)), Signal: v.Signal, LiveAt: v.LiveAt, AnyRepo: len(v.Scope.Repos) == 0, Agents: v.Scope.Agents, Domains: v.Scope.Domains,
-	}
-	versions, err := pattern.Versions(ctx, s.db.Queries, v.ID)
-	if err != nil {
-		return p, err
-	}
-	for _, other := range versions {
-		if p.LiveAt = other.LiveAt; other.Hash != v.Hash { // the first comes last
-			p.OtherMarks = append(p.OtherMarks, string(session.MarkOf(other.Hash)))
-		}
-	}
-	p.Since = p.LiveAt.Add(-lookBack)
-	if p.PickedAt, err = s.db.EffectGetPickedAt(ctx, p.LiveAt, v.ID); err != nil {
-		return p, err
-	}
-	facets, err := s.db.FacetList(ctx)
-	for _, f := range facets {
-		if f.Facet == "repo" && v.Scope.HasRepo(f.Value) {
-			p.Repos = append(p.Repos, f.Value)
-		}
-	}
-	return p, err
+	return measure(ctx, s.db.Queries, v)
 }
 
 // Applications returns where a version has been put, or seen.

@@ -54,16 +54,21 @@ type Report struct {
 	Wanted bool
 	// Randomised says that only the sessions of a holdout's draw are compared.
 	Randomised bool
+	// AgainstPeak says that the comparison is with the detecting runs, for want of others.
+	AgainstPeak bool
 
 	With, Without Side
 	Detecting     Side // left out, since the pattern was picked for them
 	Unknown       int  // runs that are on neither side
 	Warnings      []string
+
+	ranked Count // a part of Without
 }
 
 // The ways in which a run stands to a version, beside the channels by which it may have had it.
 const (
 	detecting = "detecting"
+	ranked    = "ranked" // older history, which had a part in the pattern's rank
 	absent    = "absent"
 )
 
@@ -95,28 +100,53 @@ func reportOf(rows []row, randomised, wanted bool) Report {
 			r.Detecting.add(one)
 		case standing == absent && !randomised:
 			r.Without.add(one)
+		case standing == ranked && !randomised:
+			r.Without.add(one)
+			r.ranked = Count{r.ranked.Runs + one.Runs, r.ranked.Hits + one.Hits}
 		default:
 			r.Unknown += one.Runs
 		}
 	}
 
-	with, without, before := r.With.Count, r.Without.Count, r.Detecting.Count
-	if wanted {
-		with, without, before = with.misses(), without.misses(), before.misses()
-	}
-	guess := usualRate
-	if before.Runs >= MinRuns {
-		guess, _ = before.smoothed()
-	}
-	if r.Comparison = Compare(with, without, guess); wanted {
-		if r.Difference = -r.Difference; r.Interval != nil {
-			r.Interval = &Interval{-r.Interval.High, -r.Interval.Low}
-		}
-	}
+	r.compare()
 	if !randomised && r.Interval != nil {
-		r.Warnings = confounders(r.With, r.Without)
+		r.Warnings = append(r.Warnings, confounders(r.With, r.baseline())...)
 	}
 	return r
+}
+
+// baseline is the side that r's interval compares With to.
+func (r *Report) baseline() Side {
+	if r.AgainstPeak {
+		return r.Detecting
+	}
+	return r.Without
+}
+
+// compare gives the verdict. The detecting runs can only flatter a pattern, so they may still show that it hurts.
+func (r *Report) compare() {
+	// Ranking favours a problem that chance has made look worse, so the runs that it saw weigh half.
+	with, peak := r.With.Count, r.Detecting.Count
+	without := Count{r.Without.Runs - r.ranked.Runs/2, r.Without.Hits - (r.ranked.Hits+1)/2}
+	if r.Wanted {
+		with, without, peak = with.misses(), without.misses(), peak.misses()
+	}
+	guess := usualRate
+	if peak.Runs >= MinRuns {
+		guess, _ = peak.smoothed()
+	}
+	r.Comparison = Compare(with, without, guess)
+	switch against := judge(with, peak); {
+	case r.Randomised:
+	case r.Verdict == TooFewRuns && against.Verdict == Hurt:
+		r.Comparison, r.AgainstPeak = against, true
+	case r.Verdict == Hurt && against.Interval != nil && against.Difference <= 0:
+		r.Verdict = NoClearEffect
+		r.Warnings = append(r.Warnings, "It is worse than the baseline, but no worse than when the pattern was picked, so the problem may have been growing anyway. A holdout would tell.")
+	}
+	if r.Difference = r.With.Rate() - r.baseline().Rate(); r.Wanted && r.Interval != nil {
+		r.Interval = &Interval{-r.Interval.High, -r.Interval.Low}
+	}
 }
 
 // confounders says what else differs between two sides that no draw has made alike.
@@ -156,10 +186,14 @@ func (s Side) shares(of func(row) string) map[string]float64 {
 }
 
 // Finding is r as a sentence.
-func (r Report) Finding() string {
+func (r *Report) Finding() string {
 	if r.Interval == nil {
 		return fmt.Sprintf("%d runs with it and %d without are too few to compare.", r.With.Runs, r.Without.Runs)
 	}
-	return fmt.Sprintf("Its signal shows in %.0f%% of runs with it (%d/%d), and in %.0f%% without (%d/%d): a change of %+.0f percentage points, with a 95%% interval of %+.0f to %+.0f.",
-		100*r.With.Rate(), r.With.Hits, r.With.Runs, 100*r.Without.Rate(), r.Without.Hits, r.Without.Runs, 100*r.Difference, 100*r.Interval.Low, 100*r.Interval.High)
+	base, name := r.baseline(), "without"
+	if r.AgainstPeak {
+		name = "when it was picked"
+	}
+	return fmt.Sprintf("Its signal shows in %.0f%% of runs with it (%d/%d), and in %.0f%% %s (%d/%d): a change of %+.0f percentage points, with a 95%% interval of %+.0f to %+.0f.",
+		100*r.With.Rate(), r.With.Hits, r.With.Runs, 100*base.Rate(), name, base.Hits, base.Runs, 100*r.Difference, 100*r.Interval.Low, 100*r.Interval.High)
 }

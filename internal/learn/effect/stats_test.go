@@ -86,6 +86,48 @@ func TestLeavingOutTheDetectingRunsUndoesTheFlattery(t *testing.T) {
 	}
 }
 
+// Older history was part of the ranking, which favours a problem that chance has made look worse there.
+func TestTheWorstOfManyHistoriesIsStillAFairBaseline(t *testing.T) {
+	t.Parallel()
+	dice, called := rand.New(rand.NewPCG(3, 3)), 0
+	for range trials {
+		var worst, with Count
+		for range 200 {
+			var seen Count
+			if seen.draw(dice, 200, 0.3); seen.Hits > worst.Hits {
+				worst = seen
+			}
+		}
+		for range 52 {
+			with.draw(dice, 35, 0.3)
+			r := Report{Randomised: true, With: Side{Count: with}, Without: Side{Count: worst}, ranked: worst}
+			if r.compare(); r.Verdict == Helped {
+				called++
+				break
+			}
+		}
+	}
+	if t.Logf("called helpful in %.1f%%", 100*float64(called)/trials); called > trials/20 {
+		t.Error("that is more than 5%")
+	}
+}
+
+func TestTheDetectingRunsMayShowHarmButNeverHelp(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		with, baseline int // in 100 runs; the peak has 40
+		want           Verdict
+	}{{0, -1, TooFewRuns}, {90, -1, Hurt}, {35, 2, NoClearEffect}, {60, 2, Hurt}} {
+		rows := []row{{Standing: detecting, Runs: 100, Hits: 40}, {Standing: "file", Runs: 100, Hits: c.with}}
+		if c.baseline >= 0 {
+			rows = append(rows, row{Standing: absent, Runs: 100, Hits: c.baseline})
+		}
+		if r := reportOf(rows, false, false); r.Verdict != c.want {
+			t.Errorf("%+v: got %s. %s", c, r.Verdict, r.Finding())
+		}
+	}
+}
+
 func TestVerdicts(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {

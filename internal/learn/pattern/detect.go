@@ -1,8 +1,10 @@
 package pattern
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/runloft/runloft/internal/base/audit"
@@ -33,7 +35,7 @@ func (s *Service) Follow(ctx context.Context) error {
 // DetectNew scans every run that has changed, raises what they show, and returns how many runs that was.
 func (s *Service) DetectNew(ctx context.Context) (int, error) { return s.detect(ctx, 0) }
 
-// DetectAll is DetectNew for all history, as is needed after budgets or failure modes have changed.
+// DetectAll is DetectNew for all history, as is needed after failure modes have changed.
 func (s *Service) DetectAll(ctx context.Context) (int, error) {
 	if err := s.db.ScanQueueAll(ctx); err != nil {
 		return 0, fmt.Errorf("queue all runs: %w", err)
@@ -43,6 +45,9 @@ func (s *Service) DetectAll(ctx context.Context) (int, error) {
 
 // detect raises nothing if its time runs out, so that the inbox gets the best of all the runs. Zero is no limit.
 func (s *Service) detect(ctx context.Context, limit time.Duration) (total int, err error) {
+	if err := s.followBudgets(ctx); err != nil {
+		return 0, err
+	}
 	for begun, scanned := time.Now(), scanBatch; scanned == scanBatch; total += scanned {
 		if limit > 0 && time.Since(begun) > limit {
 			return total, nil
@@ -52,39 +57,59 @@ func (s *Service) detect(ctx context.Context, limit time.Duration) (total int, e
 		}
 	}
 	return total, review.AtDesk(ctx, s.db, audit.Runloft, s.now, func(desk review.Desk) error {
-		if err := sum(ctx, desk.Q); err != nil {
+		if err := sum(ctx, desk); err != nil {
 			return fmt.Errorf("sum the patterns' signals: %w", err)
 		}
-		return s.fillInbox(ctx, desk)
+		return fillInbox(ctx, desk)
 	})
 }
 
-func sum(ctx context.Context, q *queries.Queries) error {
-	stale, err := q.CandidateTakeStale(ctx)
+func sum(ctx context.Context, desk review.Desk) error {
+	stale, err := desk.Q.CandidateTakeStale(ctx)
 	if err != nil || len(stale) == 0 {
 		return err
 	}
-	gone, err := q.CandidateSum(ctx, stale)
+	if err := desk.Q.CandidateSum(ctx, stale); err != nil {
+		return err
+	}
+	untouched, err := desk.Q.DraftListUntouched(ctx, stale, audit.Runloft.Name)
+	for _, r := range untouched {
+		err = cmp.Or(err, redraft(ctx, desk, r))
+	}
+	return err
+}
+
+// redraft brings a draft that nobody has worked on into line with its evidence. It quotes its runs, so it goes if they do.
+func redraft(ctx context.Context, desk review.Desk, r queries.Review) error {
+	d, err := readDossier(ctx, desk.Q, r.Subject)
 	if err != nil {
 		return err
 	}
-	return q.DraftDeleteUntouched(ctx, gone, audit.Runloft.Name)
+	if d.Runs == 0 {
+		return desk.Q.DraftDelete(ctx, r.ReviewID)
+	}
+	// A new hash refuses the decision of whoever is reading it, so a newer example is no reason for one.
+	fresh, err := prefill(ctx, desk.Q, d.Summary)
+	if err == nil && (!slices.Equal(fresh.Resolutions, d.Draft.Resolutions) || !slices.Equal(fresh.Scope.Repos, d.Draft.Scope.Repos)) {
+		_, err = desk.Amend(ctx, r, proposalOf(fresh), "")
+	}
+	return err
 }
 
-func (s *Service) fillInbox(ctx context.Context, desk review.Desk) error {
+func fillInbox(ctx context.Context, desk review.Desk) error {
 	best, err := desk.Q.PatternListToRaise(ctx, inboxRoom, audit.Runloft.Name)
 	if err != nil {
 		return fmt.Errorf("list candidates for the inbox: %w", err)
 	}
 	for _, row := range best {
 		p := Summary{row}
-		draft, err := s.prefill(ctx, desk.Q, p)
+		draft, err := prefill(ctx, desk.Q, p)
 		if err != nil {
 			return err
 		}
 		reason := fmt.Sprintf("It had shown in %d independent runs.", p.Runs)
 		if p.Is(Rejected) {
-			reason = fmt.Sprintf("It was rejected at %d independent runs, in review %d, and has since reached %d.", *p.RunsRejected, p.ReviewID, p.Runs)
+			reason = fmt.Sprintf("It was rejected at %d independent runs, in review %d, and has since reached %d.", p.RunsDecided, p.ReviewID, p.Runs)
 		}
 		if _, err := Propose(ctx, desk, draft, reason); err != nil {
 			return err

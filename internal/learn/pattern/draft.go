@@ -3,7 +3,6 @@ package pattern
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/runloft/runloft/internal/base/auth"
 	"github.com/runloft/runloft/internal/base/fault"
@@ -14,15 +13,14 @@ import (
 	"github.com/runloft/runloft/queries"
 )
 
-// Ref stands for the branch of a pattern that was drafted in the inbox. No branch can have this name.
-const Ref = "the inbox"
-
 // Edit is a reviewer's text for a pattern.
 type Edit struct {
 	Solution solution.Pattern `json:"solution"`
-	// From is the hash of the open review that the edit began from. If it is given, it must still be that review's.
+	// From is what [Dossier.From] gave when the edit began. If it is given, that must not have changed.
 	From   string `json:"from"`
 	Reason string `json:"reason"`
+	// KeepScope is for an edit that says nothing of its scope, which must not widen by that.
+	KeepScope bool `json:"-"`
 }
 
 // Save puts an edit in the inbox, and returns its review. It amends a draft that
@@ -35,12 +33,15 @@ func (s *Service) Save(ctx context.Context, actor auth.Actor, id string, edit Ed
 		return saved, err
 	}
 	err = review.AtDesk(ctx, s.db, actor.Signature(), s.now, func(desk review.Desk) error {
-		d, err := s.dossier(ctx, desk.Q, id)
+		d, err := readDossier(ctx, desk.Q, id)
 		if err != nil {
 			return err
 		}
-		if edit.From != "" && (d.Review == nil || d.Review.Hash != edit.From) {
+		if edit.From != "" && edit.From != d.From() {
 			return fault.Conflict.New("The draft has been changed or decided on meanwhile. Look at it again, and then edit that.").In("from")
+		}
+		if edit.KeepScope {
+			edit.Solution.Scope = d.Draft.Scope
 		}
 		draft, err := d.Complete(edit.Solution)
 		if err != nil {
@@ -50,6 +51,17 @@ func (s *Service) Save(ctx context.Context, actor auth.Actor, id string, edit Ed
 		return err
 	})
 	return saved, err
+}
+
+// NoReview is the From of a pattern that has no open review.
+const NoReview = "none"
+
+// From is the hash of d's open review, or NoReview.
+func (d Dossier) From() string {
+	if d.Review == nil {
+		return NoReview
+	}
+	return d.Review.Hash
 }
 
 // Complete gives an edit of d what it leaves out, and settles it.
@@ -72,11 +84,14 @@ func save(ctx context.Context, desk review.Desk, d Dossier, draft solution.Patte
 		return standing, err
 	case len(d.Versions) > 0 && d.Versions[0].Hash == revision.Hash:
 		return standing, fault.Conflict.New("This is the version that was last in force. Change something, or give it a new version.")
-	case standing.State == queries.ReviewPending, standing.State == queries.ReviewApproved && standing.AppliedAt == nil:
+	case review.IsOpen(standing):
 		return standing, nil
-	case d.Review == nil || d.Review.Ref != Ref: // what came from a branch stays that branch's
+	case standing.State != "" && standing.Ref != review.Inbox:
+		// Its file may be merged already, and its author could then approve it here.
+		return standing, fault.Conflict.New("This very text came from a file, as review %d. Have that reviewed again.", standing.ReviewID)
+	case d.Review == nil || d.Review.Ref != review.Inbox: // what came from a branch stays that branch's
 	case d.Review.State == queries.ReviewPending:
-		return desk.Amend(ctx, *d.Review, proposalOf(draft))
+		return desk.Amend(ctx, *d.Review, proposalOf(draft), reason)
 	default:
 		if err := desk.Supersede(ctx, *d.Review, "It was edited again before its sync."); err != nil {
 			return standing, err
@@ -95,11 +110,8 @@ func (v Version) Retirement(because string) solution.Pattern {
 // Propose opens a review of a settled pattern that is in no file yet. Its author
 // may approve it, since the file has still to be merged.
 func Propose(ctx context.Context, desk review.Desk, draft solution.Pattern, reason string) (queries.Review, error) {
-	if err := desk.Q.CandidateForgetRejection(ctx, draft.ID); err != nil {
-		return queries.Review{}, fmt.Errorf("reopen candidate %s: %w", draft.ID, err)
-	}
 	proposal := proposalOf(draft)
-	proposal.Origin = review.Origin{Proposer: desk.By.Name, Reason: reason, Ref: Ref}
+	proposal.Origin = review.Origin{Proposer: desk.By.Name, Reason: reason, Ref: review.Inbox}
 	return desk.Open(ctx, proposal)
 }
 
@@ -116,7 +128,7 @@ func ReviewKind(kind review.Kind) review.Kind {
 	assess := kind.Assess
 	kind.Assess = func(ctx context.Context, q *queries.Queries, c review.Case) (review.Assessment, error) {
 		assessment, err := assess(ctx, q, c)
-		if assessment.Awaits != "" && c.Ref == Ref {
+		if assessment.Awaits != "" && c.Ref == review.Inbox {
 			assessment.Awaits = "the sync of the file that runloft patterns pull writes"
 		}
 		return assessment, err

@@ -16,6 +16,7 @@ import (
 	"github.com/runloft/runloft/internal/base/testenv"
 	"github.com/runloft/runloft/internal/catalog/registry"
 	"github.com/runloft/runloft/internal/catalog/rollout"
+	"github.com/runloft/runloft/internal/catalog/solution"
 	"github.com/runloft/runloft/internal/cli/app/apptest"
 	"github.com/runloft/runloft/internal/learn/capture"
 	"github.com/runloft/runloft/internal/learn/distribute"
@@ -117,7 +118,8 @@ func (tm *team) adopt() session.Mark {
 	content, err := rule.YAML()
 	apptest.Check(tm.t, err)
 	tm.files[registry.PatternFile(rule.ID)] = content
-	apptest.Equal(tm.t, "the sync", tm.Submit(rollout.Submission{Files: tm.files}).Changes[0].Result, rollout.Live)
+	result := map[solution.Status]rollout.Result{solution.Active: rollout.Live, solution.Retired: rollout.Retired}[rule.Status]
+	apptest.Equal(tm.t, "the sync", tm.Submit(rollout.Submission{Files: tm.files}).Changes[0].Result, result)
 	tm.Wait(time.Minute)
 	return session.MarkOf(rule.Revision)
 }
@@ -198,12 +200,12 @@ func TestAnAgentIsGivenNothingUntilItIsApprovedAndSynced(t *testing.T) {
 	tm.reviewer.Post(fmt.Sprint("/reviews/", *stale.ReviewID, "/decision"), `{"decision": "approve", "rationale": "R", "hash": "`+*stale.ReviewHash+`"}`).Want(http.StatusConflict)
 
 	tm.decide("approve").Want(http.StatusOK)
-	tm.draft(`, "scope": {"repos": ["acme/shop"]}`).Want(http.StatusOK)
+	tm.draft(`, "hints": {"pi": {"note": "It keeps its scope."}}`).Want(http.StatusOK)
 	apptest.Equal(t, "what awaits its sync once it is edited again", len(tm.catalog().Awaiting), 0)
 	apptest.Equal(t, "the briefing", told("acme/shop"), "")
 	tm.adopt()
-	if !strings.Contains(told("acme/shop"), "- Run pnpm.") || told("acme/blog") != "" || apptest.As[api.Pattern](agent.Get(path)).Evidence != nil {
-		t.Errorf("it is told %q, and elsewhere %q", told("acme/shop"), told("acme/blog"))
+	if !strings.Contains(told("acme/shop"), "- Run pnpm.") || told("https://example.com/acme/x.git") == "" || told("other/blog") != "" || apptest.As[api.Pattern](agent.Get(path)).Evidence != nil {
+		t.Errorf("it is told %q, and elsewhere %q", told("acme/shop"), told("other/blog"))
 	}
 }
 
@@ -224,7 +226,7 @@ func TestAReviewerWritesRevisesAndRetiresOnThePages(t *testing.T) {
 	form.Set("action", "preview")
 	ada.Submit(path+"/edit", form).Want(http.StatusOK).WantText("#previews", "make lint", "Codex gets nothing")
 	form.Set("action", "save")
-	ada.Submit(path+"/edit", form).WantText("#risks", "will run this at Stop", "CI=1").WantText("#draft", "Use <b>pnpm</b>").WantCount("#draft li", 2)
+	ada.Submit(path+"/edit", form).WantText("#risks", "will run this at Stop", "CI=1", "Its baseline has 0 runs").WantText("#draft", "Use <b>pnpm</b>").WantCount("#draft li", 2)
 	ada.Submit(path+"/edit", form).Want(http.StatusConflict)
 	tm.SignIn("vic", queries.RoleViewer).Submit(path+"/edit", form).Want(http.StatusForbidden)
 
@@ -276,6 +278,90 @@ func TestARunIsExposedOnlyByWhatWasSeenAtItsStart(t *testing.T) {
 	if len(e.Warnings) != 1 || !strings.Contains(e.Warnings[0], "claude 2.0") || !slices.ContainsFunc(p.Applications, func(a api.Application) bool { return a.Runs == 41 && a.AppliedBy != nil }) {
 		t.Errorf("got %v and %+v", e.Warnings, p.Applications)
 	}
+}
+
+func TestImportedHistoryIsABaselineButForItsPeakAndItsFirstEvidence(t *testing.T) {
+	tm := newTeam(t)
+	var history session.Batch
+	for day := range 40 { // the errors begin on the tenth day, and come every other
+		s := tm.session("claude", day >= 10 && day%2 == 0)
+		for i := range s.Events {
+			s.Events[i].At = tm.Now().AddDate(0, 0, day-40)
+		}
+		history.Sessions = append(history.Sessions, s)
+	}
+	tm.send(history)
+	tm.adopt()
+	tm.err(4)
+	files := tm.files
+	tm.Sync(nil)
+	tm.Wait(time.Hour)
+	tm.Sync(files)
+	e := tm.get().Effect
+	apptest.Equal(t, "the baseline, and the detecting and unknown runs", []int{e.Without.Runs, e.Without.Hits, e.Detecting.Runs, e.UnknownRuns}, []int{11, 5, 29, 4})
+}
+
+func TestALocalPatternKeepsItsIDAndIsMeasuredOnlyAtHome(t *testing.T) {
+	tm := newTeam(t)
+	asks := func(repo string) func(*session.Session) {
+		return func(s *session.Session) { s.Repo, s.Events[0].Tool = repo, "AskUserQuestion" }
+	}
+	only := func() api.Pattern {
+		t.Helper()
+		all := apptest.As[api.PatternList](tm.reviewer.Get("/patterns?state=candidate")).Patterns
+		apptest.Equal(t, "candidates", len(all), 1)
+		return all[0]
+	}
+	tm.work(3, 0, asks("shop"))
+	first := only()
+	tm.work(1, 0, asks("acme/shop"))
+	apptest.Equal(t, "once the repository's owner is known", fmt.Sprint(only().ID, only().Runs), fmt.Sprint(first.ID, 4))
+
+	tm.Sync(registry.Files{registry.PatternFile("a"): []byte("{name: A, problem: B, resolutions: [C], signal: " + first.ID + "}")})
+	with := session.Exposure{Mark: tm.catalog().Marks[0], Channel: session.InFile}
+	tm.work(2, 0, nil, with)
+	tm.work(5, 0, func(s *session.Session) { s.Repo = "acme/blog" }, with)
+	apptest.Equal(t, "runs with it", apptest.As[api.Pattern](tm.reviewer.Get("/patterns/a")).Effect.With.Runs, 2)
+}
+
+func TestADraftFollowsItsEvidenceUntilSomeoneWorksOnIt(t *testing.T) {
+	tm := newTeam(t)
+	in := func(repo string) string {
+		tm.work(1, 1, func(s *session.Session) { s.Repo = repo })
+		return string(tm.get().Draft)
+	}
+	tm.err(3)
+	if draft := in("acme/blog"); !strings.Contains(draft, `["acme/blog","acme/shop"]`) {
+		t.Errorf("got %s", draft)
+	}
+	tm.reviewer.Post(fmt.Sprint("/reviews/", *tm.get().ReviewID, "/comments"), `{"comment": "Looking."}`).Want(http.StatusCreated)
+	if draft := in("acme/wiki"); strings.Contains(draft, "wiki") {
+		t.Errorf("got %s", draft)
+	}
+}
+
+func TestTheInboxIsNoWayRoundAFilesReviewNorLostToAnOlderFile(t *testing.T) {
+	tm := newTeam(t)
+	tm.err(3)
+	tm.decide("approve").Want(http.StatusOK)
+	older, err := tm.catalog().Awaiting[0].YAML()
+	apptest.Check(t, err)
+	tm.draft("").Want(http.StatusOK)
+	tm.decide("approve").Want(http.StatusOK)
+	tm.Submit(rollout.Submission{Files: registry.Files{registry.PatternFile(id): older}})
+	apptest.Equal(t, "what awaits its sync", tm.catalog().Awaiting[0].Name, "Use pnpm")
+
+	merged := tm.get().Draft
+	tm.decide("reject").Want(http.StatusOK)
+	tm.reviewer.Put(path+"/draft", `{"solution": `+string(merged)+`}`).Want(http.StatusConflict)
+}
+
+func TestNewBudgetsReachPastRuns(t *testing.T) {
+	tm := newTeam(t)
+	tm.work(3, 0, nil)
+	tm.Sync(registry.Files{registry.BudgetsFile: []byte("budgets: [{id: all, max_tokens: 500}]")})
+	tm.detect()
+	apptest.Equal(t, "the pattern", apptest.As[api.PatternList](tm.reviewer.Get("/patterns")).Patterns[0].Title, "Runs in acme/shop pass their budget")
 }
 
 func TestARunThatAsksAtItsStartIsInTheDraw(t *testing.T) {

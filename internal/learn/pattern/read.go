@@ -13,6 +13,7 @@ import (
 	"github.com/runloft/runloft/internal/base/fault"
 	"github.com/runloft/runloft/internal/base/listing"
 	"github.com/runloft/runloft/internal/catalog/registry"
+	"github.com/runloft/runloft/internal/catalog/review"
 	"github.com/runloft/runloft/internal/catalog/solution"
 	"github.com/runloft/runloft/queries"
 )
@@ -88,7 +89,7 @@ func summaryFor(actor auth.Actor, row queries.Pattern) Summary {
 type Version struct {
 	solution.Pattern
 	Hash   string
-	LiveAt time.Time
+	LiveAt time.Time // when it first was
 }
 
 // Dossier is a pattern with its texts.
@@ -114,7 +115,7 @@ func (s *Service) Get(ctx context.Context, actor auth.Actor, id string) (Dossier
 	if err := actor.Require(auth.ReadCatalog); err != nil {
 		return Dossier{}, err
 	}
-	d, err := s.dossier(ctx, s.db.Queries, id)
+	d, err := readDossier(ctx, s.db.Queries, id)
 	if err != nil || actor.Can(auth.ReadReviews) {
 		return d, err
 	}
@@ -126,7 +127,7 @@ func (s *Service) Get(ctx context.Context, actor auth.Actor, id string) (Dossier
 
 func missing(id string) error { return fault.NotFound.New("There is no pattern %.80s.", id) }
 
-func (s *Service) dossier(ctx context.Context, q *queries.Queries, id string) (d Dossier, err error) {
+func readDossier(ctx context.Context, q *queries.Queries, id string) (d Dossier, err error) {
 	if d.Pattern, err = q.PatternGet(ctx, id); db.IsNoRows(err) {
 		return d, missing(id)
 	} else if err != nil {
@@ -145,7 +146,7 @@ func (s *Service) dossier(ctx context.Context, q *queries.Queries, id string) (d
 	case len(d.Versions) > 0:
 		d.Draft = d.Versions[0].Next()
 	case d.ReviewID == 0:
-		d.Draft, err = s.prefill(ctx, q, d.Summary)
+		d.Draft, err = prefill(ctx, q, d.Summary)
 	}
 	return d, err
 }
@@ -163,7 +164,7 @@ func readDraft(ctx context.Context, q *queries.Queries, id int64) (open *queries
 	if err != nil {
 		return nil, draft, err
 	}
-	if r.State == queries.ReviewPending || r.State == queries.ReviewApproved && r.AppliedAt == nil {
+	if review.IsOpen(r) {
 		open = &r
 	}
 	content, err := q.ReviewContentGet(ctx, id)
@@ -198,7 +199,7 @@ func versionsOf(revisions []queries.Revision) ([]Version, error) {
 		if err != nil {
 			return nil, err
 		}
-		versions[i] = Version{p, r.Hash, *r.LiveAt}
+		versions[i] = Version{p, r.Hash, *r.FirstLiveAt}
 	}
 	return versions, nil
 }

@@ -54,6 +54,24 @@ func (s *Service) scan(ctx context.Context) (scanned int, err error) {
 	return scanned, nil
 }
 
+// followBudgets queues every run once the budgets have changed, so that all are held to the same.
+func (s *Service) followBudgets(ctx context.Context) error {
+	return s.db.InTx(ctx, func(q *queries.Queries) error {
+		live, err := s.registry.Live(ctx, q)
+		if err != nil {
+			return err
+		}
+		changed, err := q.ScanNoteBudgets(ctx, fmt.Sprint(live.Budgets.List))
+		if err == nil && changed > 0 {
+			err = q.ScanQueueAll(ctx)
+		}
+		if err != nil {
+			return fmt.Errorf("queue runs for new budgets: %w", err)
+		}
+		return nil
+	})
+}
+
 // load returns runs as signals read them.
 func load(ctx context.Context, q *queries.Queries, budgets registry.Budgets, rows []queries.ScanBeginRow) (map[uuid.UUID]*signal.Run, error) {
 	var ids []uuid.UUID
@@ -112,7 +130,7 @@ func loadEvents(ctx context.Context, q *queries.Queries, ids []uuid.UUID, runs m
 func rowOf(run queries.ScanBeginRow, s signal.Signal) queries.SignalCopyParams {
 	return queries.SignalCopyParams{
 		RunID: run.RunID, Family: run.Family, Agent: run.Agent, Repo: run.Repo, PatternID: s.ID, Kind: string(s.Kind), Title: s.Title,
-		OccurredAt: s.At, Occurrences: s.Count, Seqs: s.Events, Example: s.Example, Remedy: s.Remedy, Mode: s.Mode, Answers: s.Answers,
+		OccurredAt: s.At, Occurrences: s.Count, Local: s.Local, Seqs: s.Events, Example: s.Example, Remedy: s.Remedy, Mode: s.Mode, Answers: s.Answers,
 		Tokens: s.Cost.Tokens, DurationMS: s.Cost.Time.Milliseconds(), CostUSD: s.Cost.USD, Worth: s.Worth,
 	}
 }

@@ -17,7 +17,7 @@ var (
 	// lookups are the programs that only show what is there.
 	lookups = []string{
 		"cat", "sed", "head", "tail", "nl", "ls", "find", "fd", "tree", "grep", "rg", "wc", "pwd", "which", "stat", "echo", "cd", "sleep",
-		"git status", "git diff", "git log", "git show", "git branch", "git grep", "git ls-files", "go doc",
+		"git status", "git diff", "git log", "git show", "git branch", "git grep", "git remote", "git rev-parse", "git ls-files", "go doc",
 	}
 	searchers = []string{"glob", "grep", "ls", "find", "fd", "rg", "tree", "list_directory", "list_dir", "git ls-files"}
 )
@@ -43,6 +43,9 @@ func (e Event) ready() Event {
 			if e.Kind == queries.EventTestRun && strings.Contains(name, "test") {
 				break
 			}
+		}
+		if slices.Contains(lookups, p.program) {
+			p.text = line // no part of it matters most
 		}
 		p.gist = clip(scenery().ReplaceAllString(p.text, ""), 160)
 		return p

@@ -1,29 +1,11 @@
 package signal
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/runloft/runloft/internal/ledger/failure/cause"
 	"github.com/runloft/runloft/queries"
 )
-
-// kindred are errors that each agent or program words in its own way, and that one rule would prevent.
-var kindred = []struct {
-	mode        string
-	basis       func() *regexp.Regexp // nil takes the whole mode
-	name, title string
-}{
-	{"EDIT.TEXT_NOT_FOUND", nil, "edit text not found", "Edits fail because the text to replace is not in the file"},
-	{"EDIT.AMBIGUOUS", nil, "edit ambiguous", "Edits fail because the text to replace is in the file more than once"},
-	{"EDIT.STALE_READ", nil, "edit before read", "Edits are refused because the file has not been read as it is now"},
-	{"EDIT.NO_CHANGE", nil, "edit changes nothing", "Edits are refused because they change nothing"},
-	{"GIT.CONFLICT", nil, "git conflict", "A merge or rebase stops at a conflict"},
-	{"GIT.WRONG_STATE", lazily(`no upstream`), "no upstream branch", "git fails because the branch has no upstream"},
-	{"BUILD.COMPILE_ERROR", lazily(`^undefined: [a-z]+$|imported and not used`), "go imports", "Go edits leave an import missing or unused"},
-	{"NET.UNREACHABLE", lazily(`no such host|(?i:could not resolve host)|ENOTFOUND|name resolution`), "no dns", "Commands need the network, and no host can be resolved"},
-	{"SHELL.SYNTAX", lazily(`^no matches found`), "zsh glob", "zsh refuses a command whose glob matches no file"},
-}
 
 const notFound = "FS.NOT_FOUND"
 
@@ -37,20 +19,19 @@ func (e Event) mistake() bool {
 func errorOf(e Event) subject {
 	f := e.Failure
 	for _, k := range kindred {
-		if f.Mode == k.mode && (k.basis == nil || k.basis().MatchString(f.Basis)) {
-			return subject{k.name, k.name, k.title}
+		if f.Mode == k.mode && (k.basis == nil || k.basis().MatchString(f.Basis)) && (f.Mode != notFound || e.Tool != "" && !e.works()) {
+			return k.subject()
 		}
 	}
 	switch {
 	case f.Mode != notFound && e.isShell():
-		return subject{f.Fingerprint, f.Basis, code(e.program()) + " fails with “" + f.Title + "”"}
+		return shared(f.Fingerprint, f.Basis, code(e.program())+" fails with “"+f.Title+"”")
 	case f.Mode != notFound || e.Tool == "":
-		return subject{f.Fingerprint, f.Basis, f.Title}
-	case e.works():
+		return shared(f.Fingerprint, f.Basis, f.Title)
+	default:
 		name := e.program() + " file not found"
-		return subject{name, name, code(e.program()) + " fails on a file that does not exist"}
+		return shared(name, name, code(e.program())+" fails on a file that does not exist")
 	}
-	return subject{"guessed path", "guessed path", "Agents guess a file's path, and it does not exist"}
 }
 
 // recurringErrors finds each failure that states a cause. It recurs once other runs have it too.

@@ -16,7 +16,7 @@ func recoveries(r Run) (findings []finding) {
 		}
 		if way, problem := r.wayOut(i), errorOf(e); way.change != "" {
 			findings = append(findings, finding{
-				subject: subject{problem.key + "\x00" + way.change, way.change, "Solved by " + way.change + ": " + problem.title},
+				subject: shared(problem.key+"\x00"+way.change, way.change, "Solved by "+way.change+": "+problem.title),
 				answers: problem.id(errorPrefix), rests: append([]int{i}, way.steps...), wasted: span(i, way.end),
 				mode: e.Failure.Mode, example: e.mishap(), remedy: way.remedy,
 			})
@@ -108,11 +108,11 @@ func setUp(failed, next Event) Event {
 func prepared(failed, helper Event, w way) way {
 	switch {
 	case failed.Kind == queries.EventEdit:
-		w.change, w.remedy = "reading the file first", "Read the file just before you edit it, and copy the text to replace from that reading."
+		w.change, w.remedy = "reading the file first", readFirst
 	case failed.works():
 		w.change, w.remedy = code(helper.program())+" first", "Run "+code(helper.gist())+" before "+code(failed.gist())+"."
 	default:
-		w.change, w.remedy = "searching for the file first", "List the folder, or search for a file, before you read it. Do not guess its path."
+		w.change, w.remedy = "searching for the file first", searchFirst
 	}
 	return w
 }

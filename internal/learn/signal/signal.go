@@ -70,6 +70,7 @@ type Signal struct {
 	ID      string
 	Kind    Kind
 	Title   string
+	Local   bool   // only runs with the same Home can show it
 	Events  []int  // the numbers of the events that it rests on
 	Count   int    // how often it happened
 	Example string // what happened, as a sentence
@@ -86,6 +87,7 @@ type subject struct {
 	key   string // tells it from all others of its kind
 	name  string // a few words of the key, for people who read the ID
 	title string
+	local bool
 }
 
 // local returns a subject that means something only in r's repository, which the title names at its first %s.
@@ -94,8 +96,14 @@ func (r Run) local(name, title string) subject {
 	if r.Repo != "" {
 		where = " in " + r.Repo
 	}
-	return subject{key: r.Repo + "\x00" + name, name: name, title: strings.Replace(title, "%s", where, 1)}
+	return subject{key: Home(r.Repo) + "\x00" + name, name: name, title: strings.Replace(title, "%s", where, 1), local: true}
 }
+
+// Home is what a local signal knows its repository by: the last part of its name, since that is all that some transcripts give.
+func Home(repo string) string { return strings.ToLower(repo[strings.LastIndexByte(repo, '/')+1:]) }
+
+// shared returns a subject that means the same in every repository.
+func shared(key, name, title string) subject { return subject{key: key, name: name, title: title} }
 
 func (s subject) id(prefix string) string {
 	const room = 36
@@ -148,7 +156,7 @@ func Detect(r Run) (signals []Signal) {
 
 func (d detector) merge(r Run, id string, findings []finding) Signal {
 	first := findings[0]
-	s := Signal{ID: id, Kind: d.kind, Title: first.title, Count: len(findings), Example: first.example, Mode: first.mode, Answers: first.answers}
+	s := Signal{ID: id, Kind: d.kind, Title: first.title, Local: first.local, Count: len(findings), Example: first.example, Mode: first.mode, Answers: first.answers}
 	var rests, wasted []int
 	for _, f := range findings {
 		rests, wasted, s.Remedy = append(rests, f.rests...), append(wasted, f.wasted...), cmp.Or(s.Remedy, f.remedy)

@@ -28,7 +28,8 @@ func test(command string) event                { return as(queries.EventTestRun,
 func edit(path string) event                   { return as(queries.EventEdit, call("Edit", path)) }
 func rejected(e event) event                   { e.Result = session.Rejected; return e }
 func prompt(text string) event                 { return event{Kind: queries.EventPrompt, Message: text} }
-func stop(text string) event                   { return event{Kind: queries.EventHumanIntervention, Message: text} }
+
+func stop(text string) event { return event{Kind: queries.EventHumanIntervention, Message: text} }
 
 func failed(e event, mode, message string) event {
 	c := cause.Find(cause.Error{Message: message, Tool: e.Tool, Command: e.Command})

@@ -42,7 +42,7 @@ func sameCall(a, b Event) bool {
 
 func modelStorm(Event) finding {
 	return finding{
-		subject: subject{"model api", "model api", "Requests to the model fail, and are retried again and again"},
+		subject: shared("model api", "model api", "Requests to the model fail, and are retried again and again"),
 		example: "The model's API failed several times in a row.",
 	}
 }
@@ -56,7 +56,7 @@ func callStorm(e Event) finding {
 		name, called = e.Failure.Basis, "a step that fails with "+code(e.Failure.Title)
 	}
 	return finding{
-		subject: subject{name, name, "Agents retry " + called + " again and again, with nothing changed"},
+		subject: shared(name, name, "Agents retry "+called+" again and again, with nothing changed"),
 		example: e.quoted() + " failed several times in a row, with " + code(e.Failure.Title) + ".", mode: e.Failure.Mode,
 	}
 }
