@@ -10,6 +10,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/runloft/runloft/internal/base/audit"
 	"github.com/runloft/runloft/internal/base/auth"
 	"github.com/runloft/runloft/internal/base/fault"
 	"github.com/runloft/runloft/internal/base/listing"
@@ -78,8 +79,14 @@ func (s *server) showOverview(c echo.Context) error {
 			return err
 		},
 		func(ctx context.Context) error {
-			pending, err := s.Reviews.List(ctx, actor(c), review.Filter{State: string(queries.ReviewPending), Paging: listing.Paging{Limit: attentionRows}})
-			page.Reviews = pending.Rows
+			pending, err := s.Reviews.List(ctx, actor(c), review.Filter{State: string(queries.ReviewPending)})
+			for _, r := range pending.Rows {
+				if r.Ref == review.Inbox && r.Proposer == audit.Runloft.Name {
+					page.Patterns++
+				} else if len(page.Reviews) < attentionRows {
+					page.Reviews = append(page.Reviews, r)
+				}
+			}
 			return err
 		},
 	)

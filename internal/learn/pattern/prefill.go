@@ -30,7 +30,7 @@ var advice = map[string]string{
 	string(signal.TestFailure):    "Read that test file before you change the code that it covers, and run it alone until it passes.",
 	string(signal.RetryStorm):     "If a call fails twice in the same way, stop. Read the error, and change the call or ask.",
 	string(signal.BudgetOverrun):  "Plan first. If the task is large, propose a smaller first step and stop there.",
-	string(signal.Correction):     "Before you do this, say what you mean to do and why, and wait for a yes.",
+	string(signal.Correction):     "At such a step, first say what you mean to do and why, and wait for a yes.",
 	string(signal.EditChurn):      "Read the whole file, decide on all of the change, and make it in one go.",
 }
 
@@ -44,7 +44,7 @@ func prefill(ctx context.Context, q *queries.Queries, p Summary) (solution.Patte
 	if len(evidence.Runs) > 0 {
 		latest = evidence.Runs[0].Signal
 	}
-	name, problem, resolutions := "Avoid this: "+p.Title, latest.Example, []string{}
+	name, problem, resolutions := "Known problem: "+p.Title, latest.Example, []string{}
 	lesson, known := signal.LessonOf(p.ID)
 	if known {
 		name, problem, resolutions = lesson.Name, p.Title+".", []string{lesson.Resolution}
