@@ -43,11 +43,15 @@ func (r distributeResult) String() string {
 	case r.Branch != "":
 		return fmt.Sprintf("The changes to %s are on the branch %s. To offer them: git push origin %[2]s", files, r.Branch)
 	case r.Written:
-		text := fmt.Sprintf("The files now have the patterns for %q:", r.Repo)
+		lines := []string{fmt.Sprintf("The files now have the patterns for %q:", r.Repo)}
 		for _, c := range r.Changes {
-			text += "\n  " + map[bool]string{true: "removed ", false: "wrote "}[c.After == ""] + c.Path
+			verb := "wrote"
+			if c.After == "" {
+				verb = "removed"
+			}
+			lines = append(lines, "  "+verb+" "+c.Path)
 		}
-		return text
+		return strings.Join(lines, "\n")
 	}
 	var text strings.Builder
 	for _, c := range r.Changes {
