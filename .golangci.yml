@@ -50,12 +50,16 @@ linters:
             - {pkg: github.com/runloft/runloft/internal/catalog, desc: a wing imports only those below it}
             - &ledger {pkg: github.com/runloft/runloft/internal/ledger, desc: a wing imports only those below it}
             - &learn {pkg: github.com/runloft/runloft/internal/learn, desc: a wing imports only those below it}
+            - &work {pkg: github.com/runloft/runloft/internal/work, desc: a wing imports only those below it}
         catalog:
           files: ["**/internal/catalog/**", "!$test"]
-          deny: [*ledger, *learn]
+          deny: [*ledger, *learn, *work]
         ledger:
           files: ["**/internal/ledger/**", "!$test"]
-          deny: [*learn]
+          deny: [*learn, *work]
+        learn:
+          files: ["**/internal/learn/**", "!$test"]
+          deny: [*work]
         schema:
           files: ["**/queries/**", "**/migrations/**", "**/static/**"]
           deny:

@@ -68,6 +68,10 @@ sql:
           ops_skill_status: SkillStatus
           ops_token: Token
           ops_user: User
+          ops_work_issue: WorkIssue
+          ops_work_write: WorkWrite
+          ops_work_pause: WorkPause
+          ops_worker: Worker
           ops_run_payload: Payload
           event_ids: EventIDs
           run_ids: RunIDs

@@ -16,6 +16,8 @@ CREATE TABLE ops.runs (
     cost_usd         float8, -- of the usage that is priced
     unpriced_tokens  bigint NOT NULL DEFAULT 0,
     parent_run_id    uuid REFERENCES ops.runs ON DELETE SET NULL, -- of a subagent
+    resumed_from     uuid REFERENCES ops.runs ON DELETE SET NULL, -- the attempt before it
+    supervised       boolean NOT NULL DEFAULT false, -- by our own worker, which alone writes to it
 
     skill_id         text REFERENCES ops.skills,
     agent            text NOT NULL DEFAULT '',
@@ -81,6 +83,8 @@ CREATE INDEX runs_by_repo ON ops.runs (repo, started_at, run_id);
 CREATE INDEX runs_by_person ON ops.runs (person, started_at, run_id);
 CREATE INDEX runs_by_cost ON ops.runs ((coalesce(cost_usd, 0) + subagents_cost_usd)) WHERE parent_run_id IS NULL;
 CREATE INDEX runs_by_parent ON ops.runs (parent_run_id) WHERE parent_run_id IS NOT NULL;
+CREATE INDEX runs_by_predecessor ON ops.runs (resumed_from) WHERE resumed_from IS NOT NULL;
+CREATE INDEX runs_that_are_supervised ON ops.runs (repo, started_at) WHERE supervised;
 CREATE INDEX runs_that_are_sessions ON ops.runs (started_at) WHERE kind = 'session';
 CREATE INDEX runs_by_claim ON ops.runs (project, session_id) WHERE kind = 'agent' AND session_id <> '';
 CREATE INDEX runs_that_invoke ON ops.runs (started_at) WHERE invoked_skills <> '{}';

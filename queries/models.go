@@ -834,6 +834,8 @@ type Run struct {
 	CostUSD                 *float64
 	UnpricedTokens          int64
 	ParentRunID             *uuid.UUID
+	ResumedFrom             *uuid.UUID
+	Supervised              bool
 	SkillID                 *string
 	Agent                   string
 	Model                   string
@@ -989,4 +991,41 @@ type User struct {
 	CreatedAt    time.Time
 	SignedInAt   *time.Time
 	DisabledAt   *time.Time
+}
+
+type WorkIssue struct {
+	Repo        string
+	Issue       string
+	Claim       *uuid.UUID
+	Worker      string
+	LeaseUntil  time.Time
+	RunID       *uuid.UUID
+	CancelledBy string
+	RetriedBy   string
+	Title       string
+	URL         string
+	PRURL       string
+	Phase       string
+	Why         string
+	ChangedAt   time.Time
+}
+
+type WorkWrite struct {
+	Key     uuid.UUID
+	Repo    string
+	Issue   string
+	Account string
+	Label   string
+	Nth     int
+	Asks    string
+}
+
+type Worker struct {
+	WorkerID  uuid.UUID
+	Name      string
+	Executor  Executor
+	Sandboxed bool
+	Trouble   string
+	StartedAt time.Time
+	HeardAt   time.Time
 }

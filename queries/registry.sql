@@ -53,7 +53,7 @@ SELECT r.content FROM ops.registry_entries e JOIN ops.revisions r ON r.hash = e.
 WHERE e.kind = @kind AND e.name = @name;
 
 -- name: EntryListLive :many
-SELECT r.* FROM ops.registry_entries e JOIN ops.revisions r ON r.hash = e.live WHERE e.kind = ANY (@kinds::text[]) ORDER BY e.kind;
+SELECT r.* FROM ops.registry_entries e JOIN ops.revisions r ON r.hash = e.live WHERE e.kind = ANY (@kinds::text[]) ORDER BY e.kind, e.name;
 
 -- name: RevisionCreate :exec
 INSERT INTO ops.revisions (hash, kind, name, content) VALUES (@hash, @kind, @name, @content)

@@ -73,7 +73,7 @@ func (q *Queries) EntryList(ctx context.Context) ([]RegistryEntry, error) {
 }
 
 const entryListLive = `-- name: EntryListLive :many
-SELECT r.hash, r.kind, r.name, r.content, r.live_at, r.first_live_at FROM ops.registry_entries e JOIN ops.revisions r ON r.hash = e.live WHERE e.kind = ANY ($1::text[]) ORDER BY e.kind
+SELECT r.hash, r.kind, r.name, r.content, r.live_at, r.first_live_at FROM ops.registry_entries e JOIN ops.revisions r ON r.hash = e.live WHERE e.kind = ANY ($1::text[]) ORDER BY e.kind, e.name
 `
 
 func (q *Queries) EntryListLive(ctx context.Context, kinds []string) ([]Revision, error) {

@@ -7,7 +7,6 @@ import (
 	"github.com/runloft/runloft/internal/ledger/failure"
 	"github.com/runloft/runloft/internal/ledger/score"
 	"github.com/runloft/runloft/internal/ledger/session"
-	"github.com/runloft/runloft/queries"
 )
 
 func (a *API) listFailures(r *request) error {
@@ -53,7 +52,7 @@ func (a *API) getLeaderboard(r *request) error {
 		return err
 	}
 	return r.JSON(http.StatusOK, Leaderboard{
-		By: string(board.By), Source: string(queries.ScoreReported), MinBenchmarkRuns: board.Scoring.MinBenchmarkRuns,
+		By: string(board.By), Source: string(board.Source), MinBenchmarkRuns: board.Scoring.MinBenchmarkRuns,
 		Rows: each(page.Rows, standing), NextCursor: orNil(page.NextCursor), Sessions: each(sessions, sessionStanding),
 	})
 }

@@ -39,6 +39,13 @@ const (
 	CreateToken Action = "token.create"
 	RevokeToken Action = "token.revoke"
 
+	CancelWork  Action = "work.cancel"
+	RetryWork   Action = "work.retry"
+	ReleaseWork Action = "work.release"
+	PauseWork   Action = "work.pause"
+	ResumeWork  Action = "work.resume"
+	OpenIssue   Action = "work.open_issue"
+
 	Purge         Action = "run.purge"
 	Triage        Action = "failure.triage"
 	CorrectMemory Action = "memory.correct"
@@ -47,7 +54,7 @@ const (
 )
 
 // Topics are the first parts of the actions.
-var Topics = []string{"review", "registry", "session", "user", "token", "run", "failure", "memory", "server"}
+var Topics = []string{"review", "registry", "session", "user", "token", "work", "run", "failure", "memory", "server"}
 
 // Signature says who acted, and with which token if they used one.
 type Signature struct{ Name, Token string }

@@ -32,6 +32,7 @@ const (
 	SyncRegistry    Permission = "sync the registry"
 	ReadReviews     Permission = "read reviews"
 	DecideReviews   Permission = "decide reviews"
+	SteerWork       Permission = "steer the workers"
 	ReadAudit       Permission = "read the audit log"
 	ManageAccess    Permission = "manage users and tokens"
 )
@@ -49,12 +50,12 @@ var grants = map[queries.Role][]Permission{
 	queries.RoleProposer: {ProposeRegistry},
 	queries.RoleCI:       {ReadCatalog, ProposeRegistry, SyncRegistry, ApplyPatterns},
 	queries.RoleViewer:   viewing,
-	queries.RoleReviewer: slices.Concat(viewing, []Permission{TriageFailure, WriteMemory, WriteOrgMemory, DecideReviews, ReadAudit, ApplyPatterns}),
+	queries.RoleReviewer: slices.Concat(viewing, []Permission{TriageFailure, WriteMemory, WriteOrgMemory, DecideReviews, SteerWork, ReadAudit, ApplyPatterns}),
 }
 
 // spanning are the permissions that reach every project, so that a token which
 // is confined to one has none of them, whatever its role.
-var spanning = []Permission{PurgeRuns, WriteOrgMemory, SyncRegistry, ReadReviews, DecideReviews, ReadAudit, ManageAccess}
+var spanning = []Permission{PurgeRuns, WriteOrgMemory, SyncRegistry, ReadReviews, DecideReviews, SteerWork, ReadAudit, ManageAccess}
 
 // DefaultProject is the project of work that names none.
 const DefaultProject = "default"

@@ -1,9 +1,10 @@
 // Package registry reads the files that declare skills, scoring, failure modes,
-// prices, tagging rules, budgets and patterns, and keeps the database's mirror of those that are live.
+// prices, tagging rules, budgets, patterns and repositories, and keeps the database's mirror of those that are live.
 package registry
 
 import (
 	"github.com/runloft/runloft/internal/catalog/price"
+	"github.com/runloft/runloft/internal/catalog/repository"
 	"github.com/runloft/runloft/internal/catalog/skill"
 	"github.com/runloft/runloft/internal/catalog/solution"
 	"github.com/runloft/runloft/internal/catalog/tagging"
@@ -17,6 +18,7 @@ const (
 	PricesFile    = "ssot/prices.yaml"
 	TaggingFile   = "ssot/tagging.yaml"
 	BudgetsFile   = "ssot/budgets.yaml"
+	ReposFile     = "ssot/repos.yaml"
 
 	SkillsFolder   = "ssot/skills"   // holds a folder for each skill that has instructions
 	PatternsFolder = "ssot/patterns" // holds a file for each pattern
@@ -25,7 +27,7 @@ const (
 )
 
 // Declarations are the registry's YAML files.
-var Declarations = []string{SkillsFile, BenchmarkFile, ModesFile, PricesFile, TaggingFile, BudgetsFile}
+var Declarations = []string{SkillsFile, BenchmarkFile, ModesFile, PricesFile, TaggingFile, BudgetsFile, ReposFile}
 
 // Registry is the built-in registry with a team's own laid over it.
 type Registry struct {
@@ -36,6 +38,7 @@ type Registry struct {
 	Tagging  tagging.Rules
 	Budgets  Budgets
 	Patterns []solution.Pattern
+	Repos    []repository.Repo
 
 	Team     Files // every file that was read from the team's source
 	Own      bool  // false if they only repeat the built-in ones, as Runloft's checkout does
@@ -60,6 +63,7 @@ func Inspect(builtIn, team Source) (*Registry, Faults) {
 	r := &Registry{
 		Skills: l.skills(), Scoring: l.scoring(), Modes: l.modes(), Prices: l.prices(), Tagging: l.tagging(), Budgets: l.budgets(), Patterns: l.patterns(),
 	}
+	r.Repos = l.repos(r.Skills)
 	l.checkDomains(r.Patterns, r.Tagging)
 	r.Team, r.Own, r.Warnings = files, !files.repeat(builtIn), Sorted(l.warnings)
 	if l.unparsed[SkillsFile] {

@@ -25,10 +25,11 @@ const (
 	TaggingKind Kind = "tagging"
 	BudgetsKind Kind = "budgets"
 	PatternKind Kind = "pattern"
+	RepoKind    Kind = "repository"
 )
 
 // Kinds is every kind.
-var Kinds = []Kind{SkillKind, ModeKind, ScoringKind, PricesKind, TaggingKind, BudgetsKind, PatternKind}
+var Kinds = []Kind{SkillKind, ModeKind, ScoringKind, PricesKind, TaggingKind, BudgetsKind, PatternKind, RepoKind}
 
 // Key names an entry.
 type Key struct {
@@ -70,6 +71,9 @@ func (r *Registry) Revisions() []Revision {
 	}
 	for _, p := range r.Patterns {
 		revisions = append(revisions, PatternRevision(p))
+	}
+	for _, repo := range r.Repos {
+		revisions = append(revisions, RevisionOf(Key{RepoKind, repo.Name}, repo, ReposFile))
 	}
 	return append(revisions,
 		RevisionOf(Key{ScoringKind, path.Base(BenchmarkFile)}, r.Scoring, BenchmarkFile),

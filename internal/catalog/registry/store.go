@@ -7,6 +7,7 @@ import (
 
 	"github.com/runloft/runloft/internal/base/db"
 	"github.com/runloft/runloft/internal/base/fault"
+	"github.com/runloft/runloft/internal/catalog/repository"
 	"github.com/runloft/runloft/internal/catalog/skill"
 	"github.com/runloft/runloft/queries"
 )
@@ -95,4 +96,19 @@ func (s *Store) Definition(ctx context.Context, id, hash string) (skill.Definiti
 		return skill.Definition{}, fault.NotFound.New("Skill %s has never had a live revision %.64s.", id, hash).In("revision")
 	}
 	return Decode[skill.Definition](r.Content)
+}
+
+// Repos returns the repositories that agents may work on, by name.
+func (s *Store) Repos(ctx context.Context) ([]repository.Repo, error) {
+	revisions, err := s.db.EntryListLive(ctx, []string{string(RepoKind)})
+	if err != nil {
+		return nil, fmt.Errorf("list repositories: %w", err)
+	}
+	repos := make([]repository.Repo, len(revisions))
+	for i, r := range revisions {
+		if repos[i], err = Decode[repository.Repo](r.Content); err != nil {
+			return nil, err
+		}
+	}
+	return repos, nil
 }

@@ -153,6 +153,7 @@ func (v verdict) words() string {
 		"":              "rejected this",
 		ByReviewer:      "approved this",
 		ByOnlyReviewer:  "approved their own change, as the only reviewer",
+		ByLabel:         "approved this with a label on the issue",
 		ByMerge:         "synced its merge, which counts as the approval",
 		ByPromotion:     "approved this promotion, on its verified scores",
 		ByFirstRegistry: "synced it with the first registry, which needs no review",

@@ -58,6 +58,7 @@ type Basis string
 const (
 	ByReviewer      Basis = "reviewer"
 	ByOnlyReviewer  Basis = "only_reviewer" // its author, since nobody else could review it
+	ByLabel         Basis = "label"         // of a trusted person, on the git host
 	ByMerge         Basis = "merge"
 	ByPromotion     Basis = "auto_promote"
 	ByFirstRegistry Basis = "first_registry"

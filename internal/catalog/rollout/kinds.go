@@ -22,6 +22,7 @@ func (s *Service) ReviewKinds() map[string]review.Kind {
 		string(registry.TaggingKind): reviewKind(s, registry.TaggingKind, risk.OfTagging),
 		string(registry.BudgetsKind): reviewKind(s, registry.BudgetsKind, risk.OfBudgets),
 		string(registry.PatternKind): reviewKind(s, registry.PatternKind, risk.OfPattern),
+		string(registry.RepoKind):    reviewKind(s, registry.RepoKind, risk.OfRepo),
 	}
 }
 

@@ -79,8 +79,10 @@ func registryFiles(builtIn registry.Source, onlySchemas bool) (registry.Files, e
 	if err != nil {
 		return nil, err
 	}
-	if files[registry.BenchmarkFile], err = builtIn.Read(registry.BenchmarkFile); err != nil {
-		return nil, err
+	for _, path := range []string{registry.BenchmarkFile, registry.ReposFile} {
+		if files[path], err = builtIn.Read(path); err != nil {
+			return nil, err
+		}
 	}
 	return files, copyInto(files, registry.Folder{FS: examples}, ".")
 }

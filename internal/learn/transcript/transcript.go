@@ -80,6 +80,9 @@ func Read(path string) (*Transcript, error) {
 	return read(unpacked, path)
 }
 
+// Parse is Read for a transcript that is not on this machine's disk.
+func Parse(r io.Reader) (*Transcript, error) { return read(r, "") }
+
 func read(r io.Reader, path string) (*Transcript, error) {
 	from := sourceOf(r, path)
 	head, err := from.Peek(bufferSize)

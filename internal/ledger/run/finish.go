@@ -20,7 +20,7 @@ import (
 
 // Finish is what an agent says as it ends.
 type Finish struct {
-	Status queries.RunStatus `json:"status"` // completed, failed or cancelled
+	Status queries.RunStatus `json:"status"` // completed, failed or cancelled; waiting too, from a worker
 	Output json.RawMessage   `json:"output,omitempty"`
 	PRURL  string            `json:"pr_url,omitempty"`
 	Usage  []Usage           `json:"usage,omitempty"`
@@ -36,7 +36,7 @@ type Usage struct {
 	CostUSD          *float64 `json:"cost_usd,omitempty"` // nil to have it priced
 }
 
-// Finish ends a run, and scores it unless it was cancelled. After a time-out
+// Finish ends a run, and scores it if it completed or failed. After a time-out
 // it records the usage alone. If the run is not ready to complete, the error
 // is a *Refusal and the run goes on.
 func (s *Service) Finish(ctx context.Context, actor auth.Actor, id uuid.UUID, f Finish) (Run, error) {
@@ -129,6 +129,8 @@ func (w *writer) end(ctx context.Context, e ending) (err error) {
 		completion.step.Outcome = skill.Success
 	case queries.RunFailed:
 		completion.step.Outcome = skill.Failure
+	case queries.RunWaiting:
+		completion.message = "The run ended, to wait. Another will go on from it."
 	default:
 		completion.message = "The run was " + string(e.status) + "."
 	}

@@ -29,7 +29,7 @@ func Deadline(r queries.Run) time.Time {
 }
 
 func (s *Service) remember(r queries.Run) {
-	if r.Status == queries.RunRunning {
+	if r.Status == queries.RunRunning && !r.Supervised {
 		s.heads.Put(r.RunID, headOf(r))
 	} else {
 		s.heads.Delete(r.RunID)

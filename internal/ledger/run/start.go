@@ -31,6 +31,10 @@ type Start struct {
 	Model     string          `json:"model,omitempty"`
 	SessionID string          `json:"session_id,omitempty"`
 	Input     json.RawMessage `json:"input,omitempty"`
+
+	// Only Runloft's own worker gives these. A supervised run takes no token's writes, and its score is verified.
+	Supervised  bool       `json:"-"`
+	ResumedFrom *uuid.UUID `json:"-"`
 }
 
 // Start begins a run of a live skill, pinned to its revision. A repeat returns
@@ -69,7 +73,7 @@ func (s *Service) create(ctx context.Context, actor auth.Actor, start Start) (ro
 		row, err = q.RunCreate(ctx, queries.RunCreateParams{
 			RunID: *start.RunID, SkillID: start.SkillID, Agent: start.Agent, Title: start.Title, Project: start.Project,
 			Repo: start.Repo, Ref: start.Ref, TaskID: start.TaskID, Model: start.Model, SessionID: start.SessionID,
-			Person: actor.Person, StartDigest: digestOf(start), Now: s.now(),
+			Person: actor.Person, StartDigest: digestOf(start), Now: s.now(), Supervised: start.Supervised, ResumedFrom: start.ResumedFrom,
 		})
 		if err != nil {
 			return err

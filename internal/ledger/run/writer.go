@@ -42,6 +42,9 @@ func (s *Service) locked(ctx context.Context, actor auth.Actor, id uuid.UUID, ch
 		if _, err := actor.RequireIn(auth.WriteRuns, row.Project); err != nil {
 			return err
 		}
+		if row.Supervised && actor.Token != uuid.Nil {
+			return fault.Forbidden.New("A worker supervises this run, and only it writes to it.")
+		}
 		w = &writer{q: q, registry: s.registry, run: row, now: s.now()}
 		if err := w.timeOutIfDue(ctx); err != nil {
 			return err

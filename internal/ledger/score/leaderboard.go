@@ -28,17 +28,23 @@ const (
 // Contestants is every contestant.
 var Contestants = []Contestant{BySkill, ByAgent, ByModel}
 
+// Sources is what a score may rest on.
+var Sources = []queries.ScoreSource{queries.ScoreReported, queries.ScoreVerified}
+
 // Filter chooses a leaderboard. Its zero value compares skills over all time.
 type Filter struct {
 	By      Contestant `query:"by"`
 	Skill   string     `query:"skill"`
 	Project string     `query:"project"`
+	// Source is never both. If it is empty, it is verified only where no score is reported.
+	Source queries.ScoreSource `query:"source"`
 	listing.Window
 }
 
 // Leaderboard is standings, and the rules that they were judged by.
 type Leaderboard struct {
 	By      Contestant
+	Source  queries.ScoreSource
 	Rows    []Row
 	Scoring registry.Scoring
 }
@@ -55,7 +61,7 @@ func NewService(database *db.DB, store *registry.Store, now func() time.Time) *S
 	return &Service{db: database, registry: store, now: now}
 }
 
-// Leaderboard ranks the reported scores of the runs that began in f's period.
+// Leaderboard ranks the scores of the runs that began in f's period.
 func (s *Service) Leaderboard(ctx context.Context, actor auth.Actor, f Filter) (Leaderboard, error) {
 	project, err := actor.RequireIn(auth.ReadAnalyses, f.Project)
 	if err != nil {
@@ -65,6 +71,9 @@ func (s *Service) Leaderboard(ctx context.Context, actor auth.Actor, f Filter) (
 	if !slices.Contains(Contestants, by) {
 		return Leaderboard{}, fault.NotOneOf("by", by, Contestants)
 	}
+	if f.Source != "" && !slices.Contains(Sources, f.Source) {
+		return Leaderboard{}, fault.NotOneOf("source", f.Source, Sources)
+	}
 	period, err := f.Period(s.now())
 	if err != nil {
 		return Leaderboard{}, err
@@ -73,11 +82,19 @@ func (s *Service) Leaderboard(ctx context.Context, actor auth.Actor, f Filter) (
 	if err != nil {
 		return Leaderboard{}, err
 	}
-	totals, err := s.db.ScoreTotals(ctx, queries.ScoreTotalsParams{
-		By: string(by), Source: queries.ScoreReported, Since: period.Since, Until: period.Until, Skill: f.Skill, Project: project,
-	})
-	if err != nil {
-		return Leaderboard{}, fmt.Errorf("total scores by %s: %w", by, err)
+	for _, source := range Sources {
+		if f.Source != "" && f.Source != source {
+			continue
+		}
+		totals, err := s.db.ScoreTotals(ctx, queries.ScoreTotalsParams{
+			By: string(by), Source: source, Since: period.Since, Until: period.Until, Skill: f.Skill, Project: project,
+		})
+		if err != nil {
+			return Leaderboard{}, fmt.Errorf("total scores by %s: %w", by, err)
+		}
+		if len(totals) > 0 {
+			return Leaderboard{By: by, Source: source, Rows: Rank(totals, live.Scoring), Scoring: live.Scoring}, nil
+		}
 	}
-	return Leaderboard{By: by, Rows: Rank(totals, live.Scoring), Scoring: live.Scoring}, nil
+	return Leaderboard{By: by, Source: cmp.Or(f.Source, queries.ScoreReported), Scoring: live.Scoring}, nil
 }

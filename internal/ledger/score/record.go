@@ -36,8 +36,12 @@ func Record(ctx context.Context, q *queries.Queries, run queries.Run, scoring re
 	if err != nil {
 		return err
 	}
+	source := queries.ScoreReported
+	if run.Supervised {
+		source = queries.ScoreVerified
+	}
 	if err := q.ScoreCreate(ctx, queries.ScoreCreateParams{
-		RunID: run.RunID, Source: queries.ScoreReported, Score: result.Score, Tier: result.Tier,
+		RunID: run.RunID, Source: source, Score: result.Score, Tier: result.Tier,
 		EvidenceCompliance: values[registry.EvidenceCompliance], DiffMinimality: values[registry.DiffMinimality],
 		CIPassRate: values[registry.CIPassRate], TimeToGreenS: values[registry.TimeToGreen],
 		Weights: weights, Breakdown: breakdown,

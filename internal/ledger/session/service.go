@@ -149,15 +149,8 @@ func (s *Service) Import(ctx context.Context, actor auth.Actor, batch Batch) (re
 		return receipt, err
 	}
 	err = s.db.InTx(ctx, func(q *queries.Queries) error {
-		if len(batch.Sessions) > 0 {
-			live, err := s.registry.Live(ctx, q)
-			if err != nil {
-				return err
-			}
-			w := &writer{q: q, live: live, project: project, actor: actor}
-			if receipt, err = w.write(ctx, batch.Sessions); err != nil {
-				return err
-			}
+		if receipt, err = s.store(ctx, q, project, actor, batch.Sessions); err != nil {
+			return err
 		}
 		if err := RecordStarts(ctx, q, startsByKey(project, batch.Starts)); err != nil {
 			return err
@@ -189,4 +182,28 @@ func (s *Service) checkpoint(ctx context.Context, q *queries.Queries, project st
 		}
 	}
 	return q.CheckpointPut(ctx, p)
+}
+
+// Feed stores scrubbed sessions that come from no person's machine: those of a run that a worker supervises.
+func (s *Service) Feed(ctx context.Context, actor auth.Actor, sessions ...Session) error {
+	project, err := projectOf(actor, "")
+	if err != nil {
+		return err
+	}
+	return s.db.InTx(ctx, func(q *queries.Queries) error {
+		_, err := s.store(ctx, q, project, actor, sessions)
+		return err
+	})
+}
+
+func (s *Service) store(ctx context.Context, q *queries.Queries, project string, actor auth.Actor, sessions []Session) (Receipt, error) {
+	if len(sessions) == 0 {
+		return Receipt{}, nil
+	}
+	live, err := s.registry.Live(ctx, q)
+	if err != nil {
+		return Receipt{}, err
+	}
+	w := &writer{q: q, live: live, project: project, actor: actor}
+	return w.write(ctx, sessions)
 }

@@ -1,0 +1,19 @@
+package redact
+
+import "strings"
+
+// shortestKnown keeps a stand-in such as "dummy" from being hidden wherever the word occurs.
+const shortestKnown = 8
+
+// Known is secrets whose values are at hand, and so are found whatever their shape or place.
+type Known []string
+
+// Text is [Text], and also replaces each of k.
+func (k Known) Text(s string) string {
+	for _, secret := range k {
+		if len(secret) >= shortestKnown {
+			s = strings.ReplaceAll(s, secret, marker)
+		}
+	}
+	return Text(s)
+}

@@ -1,0 +1,145 @@
+// Package prompt writes what an agent is told for one turn.
+//
+// How to do the work comes from the skill. The rest is facts, the terms of the
+// turn, and other people's text, each piece fenced so that it cannot pass for ours.
+package prompt
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"text/template"
+
+	"github.com/runloft/runloft/internal/base/auth"
+	"github.com/runloft/runloft/internal/base/listing"
+	"github.com/runloft/runloft/internal/base/redact"
+	"github.com/runloft/runloft/internal/catalog/registry"
+	"github.com/runloft/runloft/internal/catalog/repository"
+	"github.com/runloft/runloft/internal/catalog/skill"
+	"github.com/runloft/runloft/internal/learn/distribute"
+	"github.com/runloft/runloft/internal/ledger/memory"
+	"github.com/runloft/runloft/internal/ledger/session"
+	"github.com/runloft/runloft/internal/work/forge"
+	"github.com/runloft/runloft/queries"
+)
+
+// Limits, in bytes where they are not counts. A longer text keeps its two ends.
+const (
+	maxText     = 64 << 10
+	maxComments = 50 // the latest
+	maxMemory   = 16 << 10
+)
+
+// Turn is all that a prompt is made of.
+type Turn struct {
+	Background
+	State skill.State // PLAN or PATCH
+	Repo  repository.Repo
+	Base  string
+	Issue forge.Issue
+
+	Write []Document // that this turn is for
+	Read  []Document // that are there already
+
+	Comments  []forge.Entry // of trusted people
+	Requests  []forge.Request
+	Earlier   string   // how the last run ended
+	Rejection string   // a reviewer's rationale
+	Conflicts []string // files
+	Setback   string   // why the last turn was sent back
+}
+
+// Document is one of an issue's.
+type Document struct {
+	Kind, Path string
+	Gated      bool // a person approves it
+}
+
+// Background is what stays the same for a whole run.
+type Background struct {
+	Skill  skill.Definition
+	Rules  string
+	Memory string
+}
+
+// Service gathers backgrounds.
+type Service struct {
+	Registry *registry.Store
+	Rules    *distribute.Service
+	Memory   *memory.Service
+}
+
+// Background must come before a run's first event, for the run to count as exposed to its rules.
+func (s Service) Background(ctx context.Context, actor auth.Actor, run queries.Run) (b Background, err error) {
+	if b.Skill, err = s.Registry.Definition(ctx, *run.SkillID, *run.SkillRevision); err != nil {
+		return b, err
+	}
+	briefing, err := s.Rules.Brief(ctx, actor, distribute.Request{RunID: &run.RunID})
+	if err != nil {
+		return b, err
+	}
+	b.Rules = briefing.Text
+	entries, err := s.Memory.Read(ctx, actor, memory.Query{
+		Place: memory.Place{Scope: queries.ScopeProject, Project: run.Project}, Paging: listing.Paging{Limit: listing.MaxLimit},
+	})
+	slices.SortStableFunc(entries.Rows, func(a, b memory.Entry) int { return b.WrittenAt.Compare(a.WrittenAt) })
+	for _, entry := range entries.Rows {
+		if line := fmt.Sprintf("%q: %s\n", entry.Key, entry.Value); len(b.Memory)+len(line) <= maxMemory {
+			b.Memory += line
+		}
+	}
+	return b, err
+}
+
+// SkillFolder is where a box has the files that a skill's instructions refer to.
+const SkillFolder = "skill"
+
+// Files returns what belongs in SkillFolder.
+func (b Background) Files() map[string][]byte {
+	files := map[string][]byte{}
+	maps.Copy(files, b.Skill.Assets)
+	for path, text := range b.Skill.Files {
+		if path != registry.PlanPrompt && path != registry.PatchPrompt {
+			files[path] = []byte(text)
+		}
+	}
+	return files
+}
+
+// Guidance is the skill's instructions, and its prompt for the state.
+func (t Turn) Guidance() string {
+	prompt := map[skill.State]string{skill.Plan: registry.PlanPrompt, skill.Patch: registry.PatchPrompt}[t.State]
+	return strings.TrimSpace(strings.TrimSpace(registry.Body(t.Skill.Instructions)) + "\n\n" + t.Skill.Files[prompt])
+}
+
+//go:embed turn.md.tmpl
+var turnText string
+
+var turn = template.Must(template.New("").Funcs(template.FuncMap{"fenced": Fenced, "join": strings.Join}).Parse(turnText))
+
+// Render returns the prompt.
+func (t Turn) Render() (string, error) {
+	t.Comments = t.Comments[max(0, len(t.Comments)-maxComments):]
+	var text strings.Builder
+	err := turn.Execute(&text, t)
+	return redact.Storable(text.String()), err
+}
+
+var backticks = regexp.MustCompile("`{3,}")
+
+// Fenced returns a text as a block of Markdown that nothing in it can close.
+func Fenced(text string) string {
+	if len(text) > maxText {
+		head, tail := session.Ends(text, text, maxText/2)
+		text = head + "\n[… left out …]\n" + tail
+	}
+	fence := "```"
+	for _, run := range backticks.FindAllString(text, -1) {
+		fence = max(fence, run+"`")
+	}
+	return fence + "text\n" + strings.TrimSpace(text) + "\n" + fence
+}

@@ -1,0 +1,34 @@
+-- name: ClaimTake :one
+-- Gives no row while another's lease runs.
+INSERT INTO ops.work_issues AS w (repo, issue, claim, worker, lease_until)
+VALUES (@repo, @issue, @claim::uuid, @worker, now() + make_interval(secs => sqlc.arg(lease_s)::int))
+ON CONFLICT (repo, issue) DO UPDATE SET claim = excluded.claim, worker = excluded.worker, lease_until = excluded.lease_until
+WHERE w.lease_until < now()
+RETURNING run_id;
+
+-- name: ClaimRenew :one
+-- Gives no row once the lease has run out.
+UPDATE ops.work_issues SET lease_until = now() + make_interval(secs => sqlc.arg(lease_s)::int)
+WHERE repo = @repo AND issue = @issue AND claim = @claim::uuid AND lease_until > now()
+RETURNING cancelled_by;
+
+-- name: ClaimSetRun :exec
+UPDATE ops.work_issues SET run_id = @run_id::uuid, retried_by = '' WHERE repo = @repo AND issue = @issue AND claim = @claim::uuid;
+
+-- name: ClaimRelease :exec
+UPDATE ops.work_issues SET claim = NULL, lease_until = '-infinity', cancelled_by = '' WHERE repo = @repo AND issue = @issue AND claim = @claim::uuid;
+
+-- name: ClaimBreak :exec
+UPDATE ops.work_issues SET claim = NULL, lease_until = '-infinity', cancelled_by = '' WHERE repo = @repo AND issue = @issue;
+
+-- name: ClaimGetHolder :one
+SELECT worker, lease_until FROM ops.work_issues WHERE repo = @repo AND issue = @issue AND lease_until > now();
+
+-- name: WriteCreate :exec
+INSERT INTO ops.work_writes (key, repo, issue, account, label, nth, asks) VALUES (@key, @repo, @issue, @account, @label, @nth, @asks);
+
+-- name: WriteDelete :exec
+DELETE FROM ops.work_writes WHERE key = @key;
+
+-- name: WriteList :many
+SELECT * FROM ops.work_writes WHERE repo = @repo AND issue = @issue;
