@@ -1,0 +1,140 @@
+package sandbox_test
+
+import (
+	"context"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/runloft/runloft/internal/base/testenv"
+	"github.com/runloft/runloft/internal/work/sandbox"
+)
+
+// workerSecret is a variable of the worker's that no command is to see.
+const workerSecret = "RUNLOFT_TEST_WORKER_SECRET"
+
+var serial atomic.Int64
+
+func TestMain(m *testing.M) {
+	sandbox.Relay()
+	if err := os.Setenv(workerSecret, "of the worker"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
+
+func bubblewrap(t *testing.T) sandbox.Bubblewrap {
+	t.Helper()
+	testenv.Program(t, "bwrap")
+	return sandbox.Bubblewrap{Dir: filepath.Join(t.TempDir(), "boxes")}
+}
+
+func open(t *testing.T, executor sandbox.Executor, spec sandbox.Spec) sandbox.Box {
+	t.Helper()
+	box, err := executor.Open(t.Context(), spec)
+	must(t, err)
+	t.Cleanup(func() { must(t, box.Close()) })
+	return box
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantError(t *testing.T, err error, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if err == nil || !strings.Contains(err.Error(), part) {
+			t.Errorf("got %v, want an error with %q", err, part)
+		}
+	}
+}
+
+// output returns all that a script prints.
+func output(t *testing.T, box sandbox.Box, script string, env ...string) string {
+	t.Helper()
+	var text strings.Builder
+	_, err := box.Run(t.Context(), sandbox.Command{Args: []string{"sh", "-c", script}, Env: env, Stdout: &text, Stderr: &text})
+	must(t, err)
+	return text.String()
+}
+
+func wantOutput(t *testing.T, box sandbox.Box, script, want string, env ...string) {
+	t.Helper()
+	if got := output(t, box, script, env...); got != want {
+		t.Errorf("%s\nprinted %q\n   want %q", script, got, want)
+	}
+}
+
+func start(ctx context.Context, box sandbox.Box, script string, env ...string) <-chan error {
+	done := make(chan error, 1)
+	go func() {
+		_, err := box.Run(ctx, sandbox.Command{Args: []string{"sh", "-c", script}, Env: env})
+		done <- err
+	}()
+	return done
+}
+
+func read(t *testing.T, box sandbox.Box, path string) string {
+	t.Helper()
+	file, err := box.Read(t.Context(), path)
+	must(t, err)
+	defer file.Close()
+	content, err := io.ReadAll(file)
+	must(t, err)
+	return string(content)
+}
+
+// write makes a file on this machine that can be run, and returns its path.
+func write(t *testing.T, dir, name, text string) string {
+	t.Helper()
+	path := filepath.Join(dir, name)
+	must(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	must(t, os.WriteFile(path, []byte(text), 0o755))
+	return path
+}
+
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}
+
+func waitFor(t *testing.T, box sandbox.Box, path string) {
+	t.Helper()
+	eventually(t, path+" exists", func() bool {
+		file, err := box.Read(t.Context(), path)
+		return err == nil && file.Close() == nil
+	})
+}
+
+// processes returns the command lines on this machine that hold some text.
+func processes(t *testing.T, text string) (lines []string) {
+	t.Helper()
+	all, err := exec.CommandContext(t.Context(), testenv.Program(t, "ps"), "-A", "-ww", "-o", "args=").Output()
+	must(t, err)
+	for line := range strings.Lines(string(all)) {
+		if strings.Contains(line, text) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+func wantNoProcess(t *testing.T, text string) {
+	t.Helper()
+	if left := processes(t, text); len(left) > 0 {
+		t.Errorf("found the processes %q", left)
+	}
+}
