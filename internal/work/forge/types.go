@@ -53,7 +53,8 @@ type Pull struct {
 	Merged   bool
 	Draft    bool
 	ClosedAt time.Time
-	// MayConflict is only a hint, since hosts work it out late. Only [Host.Pull] gives it.
+	// MayConflict is only a hint, since hosts work it out late, and Gitea says it of every
+	// draft. Only [Host.Pull] gives it.
 	MayConflict bool
 }
 
@@ -100,6 +101,8 @@ type Check struct {
 type Comparison struct {
 	Messages []string // of the commits, the oldest first
 	Paths    []string // that they touch, with both names of a renamed file
+	// MorePaths is set if Paths may lack some, since GitHub lists only 300 files.
+	MorePaths bool
 }
 
 // File is a file of a commit.

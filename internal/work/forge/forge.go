@@ -1,0 +1,96 @@
+// Package forge is a thin client for the REST APIs of GitHub and of Forgejo or
+// Gitea. The two mostly agree, so one set of types reads both, and a method
+// branches only where they differ.
+package forge
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/runloft/runloft/internal/catalog/repository"
+)
+
+var (
+	// ErrNotFound is something that the repository lacks. A repository that the
+	// token cannot see is another error, so that it is not taken for an empty one.
+	ErrNotFound = errors.New("not found")
+	// ErrExists is a label or a pull request that is already there.
+	ErrExists = errors.New("already exists")
+)
+
+// Host is one repository on its host, as one account sees it. It is safe for concurrent use.
+type Host struct {
+	repo    repository.Repo
+	token   string
+	github  bool
+	api     string
+	graphql string // GitHub only
+	root    string // of the repository, within api
+	client  *http.Client
+}
+
+// New returns a client. It makes no request.
+func New(repo repository.Repo, token string) *Host {
+	h := &Host{repo: repo, token: token, github: repo.Host == repository.GitHub}
+	switch {
+	case !h.github:
+		h.api = repo.URL + "/api/v1"
+	case strings.EqualFold(repo.URL, "https://github.com"):
+		h.api, h.graphql = "https://api.github.com", "https://api.github.com/graphql"
+	default:
+		h.api, h.graphql = repo.URL+"/api/v3", repo.URL+"/api/graphql"
+	}
+	h.root = h.api + "/repos/" + escape(repo.Name)
+	h.client = &http.Client{
+		Timeout: time.Minute,
+		// To follow one could give the token to another host, turn a write into
+		// a read that succeeds, or arrive at an issue of another repository.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+	return h
+}
+
+// Remote returns the repository's address for git, and the value of the Authorization header to send there.
+func (h *Host) Remote() (url, authorization string) {
+	return h.repo.Page() + ".git", "Basic " + base64.StdEncoding.EncodeToString([]byte("x-access-token:"+h.token))
+}
+
+type account struct {
+	Login string `json:"login"`
+}
+
+// Account returns the name of the token's account.
+func (h *Host) Account(ctx context.Context) (string, error) {
+	var got account
+	err := h.get(ctx, h.api+"/user", &got)
+	return got.Login, h.wrap(err, "read the token's account")
+}
+
+// Repository returns what the host says of the repository.
+func (h *Host) Repository(ctx context.Context) (Repository, error) {
+	var got struct {
+		DefaultBranch string `json:"default_branch"`
+		Permissions   struct {
+			Push bool `json:"push"`
+		} `json:"permissions"`
+	}
+	err := h.get(ctx, h.root, &got)
+	return Repository{DefaultBranch: got.DefaultBranch, MayPush: got.Permissions.Push}, h.wrap(err, "read the repository")
+}
+
+// wrap names the repository and the operation in an error, if there is one.
+func (h *Host) wrap(err error, operation string) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %s: %w", h.repo.Name, operation, err)
+}
+
+// escape makes a name fit for a URL's path, and keeps its slashes.
+func escape(name string) string { return strings.ReplaceAll(url.PathEscape(name), "%2F", "/") }

@@ -1,0 +1,123 @@
+package forge
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+)
+
+type issue struct {
+	Number    id        `json:"number"`
+	Title     string    `json:"title"`
+	Body      string    `json:"body"`
+	User      account   `json:"user"`
+	URL       string    `json:"html_url"`
+	State     string    `json:"state"`
+	Labels    []label   `json:"labels"`
+	CreatedAt time.Time `json:"created_at"`
+	Pull      *struct{} `json:"pull_request"`
+}
+
+func (i issue) key() string { return i.Number.String() }
+
+func (i issue) public() Issue {
+	return Issue{
+		ID: i.Number.String(), Title: i.Title, Body: i.Body, Author: i.User.Login, URL: i.URL,
+		Open: i.State == "open", Labels: names(i.Labels), CreatedAt: i.CreatedAt,
+	}
+}
+
+func (h *Host) issueURL(issueID string) string { return h.root + "/issues/" + url.PathEscape(issueID) }
+
+// Issues returns the open issues that have a label, in any letter case, the oldest first.
+func (h *Host) Issues(ctx context.Context, label string) ([]Issue, error) {
+	// Gitea's own filter minds letter case, and lets everything through for a
+	// label that it does not know. GitHub's takes a comma for a separator.
+	query := "?state=open"
+	if !h.github {
+		query += "&type=issues"
+	} else if !strings.Contains(label, ",") {
+		query += "&labels=" + url.QueryEscape(label)
+	}
+	all, err := list[issue](ctx, h, h.root+"/issues"+query)
+	slices.SortFunc(all, func(a, b issue) int {
+		return cmp.Or(a.CreatedAt.Compare(b.CreatedAt), cmp.Compare(a.Number, b.Number))
+	})
+	var issues []Issue
+	for _, i := range all {
+		if i.Pull == nil && slices.ContainsFunc(i.Labels, named(label)) {
+			issues = append(issues, i.public())
+		}
+	}
+	return issues, h.wrap(err, fmt.Sprintf("list the issues labelled %q", label))
+}
+
+// Issue returns an issue, open or closed. A pull request's number is [ErrNotFound].
+func (h *Host) Issue(ctx context.Context, issueID string) (Issue, error) {
+	var got issue
+	err := h.get(ctx, h.issueURL(issueID), &got)
+	if err == nil && got.Pull != nil {
+		err = fmt.Errorf("%w: it is a pull request", ErrNotFound)
+	}
+	if err != nil {
+		return Issue{}, h.wrap(err, "read issue #"+issueID)
+	}
+	return got.public(), nil
+}
+
+// CreateIssue opens an issue.
+func (h *Host) CreateIssue(ctx context.Context, title, body string) (Issue, error) {
+	var got issue
+	if err := h.create(ctx, h.root+"/issues", wording{title, body}, &got); err != nil {
+		return Issue{}, h.wrap(err, "create an issue")
+	}
+	return got.public(), nil
+}
+
+type wording struct {
+	Title string `json:"title"`
+	Body  string `json:"body"`
+}
+
+// Comment writes on an issue or a pull request. After an error the comment may be there all the same.
+func (h *Host) Comment(ctx context.Context, issueID, body string) error {
+	return h.wrap(h.create(ctx, h.issueURL(issueID)+"/comments", struct {
+		Body string `json:"body"`
+	}{body}, nil), "comment on #"+issueID)
+}
+
+type event struct {
+	ID        id        `json:"id"`
+	Event     string    `json:"event"` // GitHub
+	Actor     account   `json:"actor"` // GitHub
+	Type      string    `json:"type"`  // Gitea
+	User      account   `json:"user"`
+	CreatedAt time.Time `json:"created_at"`
+	Label     label     `json:"label"`
+	Body      string    `json:"body"`
+}
+
+func (e event) key() string { return e.Event + e.ID.String() }
+
+// Timeline returns who labelled and who commented on an issue or a pull request, the oldest first.
+func (h *Host) Timeline(ctx context.Context, issueID string) ([]Entry, error) {
+	events, err := list[event](ctx, h, h.issueURL(issueID)+"/timeline")
+	var entries []Entry
+	for _, e := range events {
+		entry := Entry{ID: e.ID.String(), Actor: cmp.Or(e.Actor.Login, e.User.Login), At: e.CreatedAt}
+		switch {
+		case e.Event == "commented", e.Type == "comment":
+			entry.Kind, entry.Body = Commented, e.Body
+		case e.Event == "labeled", e.Type == "label" && e.Body == "1": //nolint:misspell // GitHub's word
+			entry.Kind, entry.Label = Labelled, e.Label.Name // on Gitea, a removal differs only by its empty body
+		default:
+			continue
+		}
+		entries = append(entries, entry)
+	}
+	return entries, h.wrap(err, "read the timeline of #"+issueID)
+}
