@@ -12,8 +12,8 @@ UPDATE ops.work_issues SET lease_until = now() + make_interval(secs => sqlc.arg(
 WHERE repo = @repo AND issue = @issue AND claim = @claim::uuid AND lease_until > now()
 RETURNING cancelled_by;
 
--- name: ClaimSetRun :exec
-UPDATE ops.work_issues SET run_id = @run_id::uuid, retried_by = '' WHERE repo = @repo AND issue = @issue AND claim = @claim::uuid;
+-- name: ClaimBegin :exec
+UPDATE ops.work_issues SET run_id = coalesce(sqlc.narg(run_id)::uuid, run_id), retried_by = '' WHERE repo = @repo AND issue = @issue AND claim = @claim::uuid;
 
 -- name: ClaimRelease :exec
 UPDATE ops.work_issues SET claim = NULL, lease_until = '-infinity', cancelled_by = '' WHERE repo = @repo AND issue = @issue AND claim = @claim::uuid;
@@ -26,9 +26,6 @@ SELECT worker, lease_until FROM ops.work_issues WHERE repo = @repo AND issue = @
 
 -- name: WriteCreate :exec
 INSERT INTO ops.work_writes (key, repo, issue, account, label, nth, asks) VALUES (@key, @repo, @issue, @account, @label, @nth, @asks);
-
--- name: WriteDelete :exec
-DELETE FROM ops.work_writes WHERE key = @key;
 
 -- name: WriteList :many
 SELECT * FROM ops.work_writes WHERE repo = @repo AND issue = @issue;

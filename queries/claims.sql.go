@@ -10,6 +10,27 @@ import (
 	"github.com/google/uuid"
 )
 
+const claimBegin = `-- name: ClaimBegin :exec
+UPDATE ops.work_issues SET run_id = coalesce($1::uuid, run_id), retried_by = '' WHERE repo = $2 AND issue = $3 AND claim = $4::uuid
+`
+
+type ClaimBeginParams struct {
+	RunID *uuid.UUID
+	Repo  string
+	Issue string
+	Claim uuid.UUID
+}
+
+func (q *Queries) ClaimBegin(ctx context.Context, arg ClaimBeginParams) error {
+	_, err := q.db.Exec(ctx, claimBegin,
+		arg.RunID,
+		arg.Repo,
+		arg.Issue,
+		arg.Claim,
+	)
+	return err
+}
+
 const claimBreak = `-- name: ClaimBreak :exec
 UPDATE ops.work_issues SET claim = NULL, lease_until = '-infinity', cancelled_by = '' WHERE repo = $1 AND issue = $2
 `
@@ -76,27 +97,6 @@ func (q *Queries) ClaimRenew(ctx context.Context, arg ClaimRenewParams) (string,
 	return cancelled_by, err
 }
 
-const claimSetRun = `-- name: ClaimSetRun :exec
-UPDATE ops.work_issues SET run_id = $1::uuid, retried_by = '' WHERE repo = $2 AND issue = $3 AND claim = $4::uuid
-`
-
-type ClaimSetRunParams struct {
-	RunID uuid.UUID
-	Repo  string
-	Issue string
-	Claim uuid.UUID
-}
-
-func (q *Queries) ClaimSetRun(ctx context.Context, arg ClaimSetRunParams) error {
-	_, err := q.db.Exec(ctx, claimSetRun,
-		arg.RunID,
-		arg.Repo,
-		arg.Issue,
-		arg.Claim,
-	)
-	return err
-}
-
 const claimTake = `-- name: ClaimTake :one
 INSERT INTO ops.work_issues AS w (repo, issue, claim, worker, lease_until)
 VALUES ($1, $2, $3::uuid, $4, now() + make_interval(secs => $5::int))
@@ -151,15 +151,6 @@ func (q *Queries) WriteCreate(ctx context.Context, arg WriteCreateParams) error 
 		arg.Nth,
 		arg.Asks,
 	)
-	return err
-}
-
-const writeDelete = `-- name: WriteDelete :exec
-DELETE FROM ops.work_writes WHERE key = $1
-`
-
-func (q *Queries) WriteDelete(ctx context.Context, key uuid.UUID) error {
-	_, err := q.db.Exec(ctx, writeDelete, key)
 	return err
 }
 

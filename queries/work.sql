@@ -5,14 +5,20 @@ SELECT coalesce((SELECT retried_by FROM ops.work_issues WHERE repo = @repo AND i
 INSERT INTO ops.work_issues AS w (repo, issue, title, url, pr_url, phase, why, changed_at)
 VALUES (@repo, @issue, @title, @url, @pr_url, @phase, @why, @now)
 ON CONFLICT (repo, issue) DO UPDATE SET
-    title = excluded.title, url = excluded.url, pr_url = coalesce(nullif(excluded.pr_url, ''), w.pr_url), phase = excluded.phase, why = excluded.why,
-    changed_at = CASE WHEN w.phase = excluded.phase THEN w.changed_at ELSE excluded.changed_at END
+    title = excluded.title, url = excluded.url, pr_url = coalesce(nullif(excluded.pr_url, ''), w.pr_url), phase = excluded.phase,
+    -- From outside, a worker cannot see why a run stopped.
+    why = CASE WHEN w.phase = excluded.phase AND @keep_why::boolean THEN w.why ELSE excluded.why END,
+    changed_at = CASE WHEN w.phase = excluded.phase THEN w.changed_at ELSE excluded.changed_at END,
+    retried_by = CASE WHEN @drop_retry::boolean THEN '' ELSE w.retried_by END
 -- What a worker says of its own claim stands against what others see from outside.
 WHERE w.lease_until < now() OR w.claim = sqlc.narg(claim)::uuid;
 
 -- name: WorkListFollowed :many
--- The issues to look at again, whatever labels they have now.
-SELECT issue FROM ops.work_issues WHERE repo = @repo AND (phase <> ALL (@settled::text[]) OR retried_by <> '');
+-- The issues to look at again, whatever labels they have now. One is urgent if a person has acted on it in Runloft.
+SELECT w.issue, (w.retried_by <> '' OR EXISTS (
+    SELECT FROM ops.reviews v WHERE v.kind = ANY (@gates::text[]) AND v.subject = w.repo || '#' || w.issue AND v.decided_at >= w.changed_at
+))::boolean AS urgent
+FROM ops.work_issues w WHERE w.repo = @repo AND (w.phase <> ALL (@settled::text[]) OR w.retried_by <> '');
 
 -- name: WorkList :many
 -- All that are not settled, and the latest that are.

@@ -166,23 +166,37 @@ func (q *Queries) WorkList(ctx context.Context, arg WorkListParams) ([]WorkListR
 }
 
 const workListFollowed = `-- name: WorkListFollowed :many
-SELECT issue FROM ops.work_issues WHERE repo = $1 AND (phase <> ALL ($2::text[]) OR retried_by <> '')
+SELECT w.issue, (w.retried_by <> '' OR EXISTS (
+    SELECT FROM ops.reviews v WHERE v.kind = ANY ($1::text[]) AND v.subject = w.repo || '#' || w.issue AND v.decided_at >= w.changed_at
+))::boolean AS urgent
+FROM ops.work_issues w WHERE w.repo = $2 AND (w.phase <> ALL ($3::text[]) OR w.retried_by <> '')
 `
 
-// The issues to look at again, whatever labels they have now.
-func (q *Queries) WorkListFollowed(ctx context.Context, repo string, settled []string) ([]string, error) {
-	rows, err := q.db.Query(ctx, workListFollowed, repo, settled)
+type WorkListFollowedParams struct {
+	Gates   []string
+	Repo    string
+	Settled []string
+}
+
+type WorkListFollowedRow struct {
+	Issue  string
+	Urgent bool
+}
+
+// The issues to look at again, whatever labels they have now. One is urgent if a person has acted on it in Runloft.
+func (q *Queries) WorkListFollowed(ctx context.Context, arg WorkListFollowedParams) ([]WorkListFollowedRow, error) {
+	rows, err := q.db.Query(ctx, workListFollowed, arg.Gates, arg.Repo, arg.Settled)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []string
+	var items []WorkListFollowedRow
 	for rows.Next() {
-		var issue string
-		if err := rows.Scan(&issue); err != nil {
+		var i WorkListFollowedRow
+		if err := rows.Scan(&i.Issue, &i.Urgent); err != nil {
 			return nil, err
 		}
-		items = append(items, issue)
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -212,21 +226,26 @@ const workShow = `-- name: WorkShow :exec
 INSERT INTO ops.work_issues AS w (repo, issue, title, url, pr_url, phase, why, changed_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 ON CONFLICT (repo, issue) DO UPDATE SET
-    title = excluded.title, url = excluded.url, pr_url = coalesce(nullif(excluded.pr_url, ''), w.pr_url), phase = excluded.phase, why = excluded.why,
-    changed_at = CASE WHEN w.phase = excluded.phase THEN w.changed_at ELSE excluded.changed_at END
-WHERE w.lease_until < now() OR w.claim = $9::uuid
+    title = excluded.title, url = excluded.url, pr_url = coalesce(nullif(excluded.pr_url, ''), w.pr_url), phase = excluded.phase,
+    -- From outside, a worker cannot see why a run stopped.
+    why = CASE WHEN w.phase = excluded.phase AND $9::boolean THEN w.why ELSE excluded.why END,
+    changed_at = CASE WHEN w.phase = excluded.phase THEN w.changed_at ELSE excluded.changed_at END,
+    retried_by = CASE WHEN $10::boolean THEN '' ELSE w.retried_by END
+WHERE w.lease_until < now() OR w.claim = $11::uuid
 `
 
 type WorkShowParams struct {
-	Repo  string
-	Issue string
-	Title string
-	URL   string
-	PRURL string
-	Phase string
-	Why   string
-	Now   time.Time
-	Claim *uuid.UUID
+	Repo      string
+	Issue     string
+	Title     string
+	URL       string
+	PRURL     string
+	Phase     string
+	Why       string
+	Now       time.Time
+	KeepWhy   bool
+	DropRetry bool
+	Claim     *uuid.UUID
 }
 
 // What a worker says of its own claim stands against what others see from outside.
@@ -240,6 +259,8 @@ func (q *Queries) WorkShow(ctx context.Context, arg WorkShowParams) error {
 		arg.Phase,
 		arg.Why,
 		arg.Now,
+		arg.KeepWhy,
+		arg.DropRetry,
 		arg.Claim,
 	)
 	return err

@@ -19,9 +19,6 @@ const (
 // Labels is every label.
 var Labels = []Label{Ready, InProgress, NeedsInfo, SpecReview, SpecApproved, PlanReview, PlanApproved, Done, Unsuitable}
 
-// States are the labels that say where an issue stands. It should have only one.
-var States = []Label{Ready, InProgress, NeedsInfo, SpecReview, PlanReview, Done}
-
 // Look returns how a label is shown on a host: its colour as six hexadecimal digits, and its description.
 func (l Label) Look() (colour, description string) {
 	look := map[Label][2]string{

@@ -90,3 +90,11 @@ func (r Repo) Is(name string, label Label) bool { return strings.EqualFold(name,
 
 // Page returns the address of the repository on its host.
 func (r Repo) Page() string { return r.URL + "/" + r.Name }
+
+// LabelOf returns the label that a name on the host stands for, if any.
+func (r Repo) LabelOf(name string) (Label, bool) {
+	if i := slices.IndexFunc(Labels, func(label Label) bool { return r.Is(name, label) }); i >= 0 {
+		return Labels[i], true
+	}
+	return "", false
+}

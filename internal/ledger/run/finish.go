@@ -37,7 +37,7 @@ type Usage struct {
 }
 
 // Finish ends a run, and scores it if it completed or failed. After a time-out
-// it records the usage alone. If the run is not ready to complete, the error
+// it records the usage alone, or a worker's output. If the run is not ready to complete, the error
 // is a *Refusal and the run goes on.
 func (s *Service) Finish(ctx context.Context, actor auth.Actor, id uuid.UUID, f Finish) (Run, error) {
 	if err := scrub("output", &f.Output, &f.PRURL); err != nil {
@@ -59,6 +59,11 @@ func (w *writer) finish(ctx context.Context, f Finish) error {
 		return nil
 	}
 	if w.run.TimedOut && w.run.FinishDigest == nil {
+		if w.run.Supervised {
+			if err := w.storeOutput(ctx, f.Output); err != nil {
+				return err
+			}
+		}
 		return w.recordUsage(ctx, f.Usage, digest)
 	}
 
@@ -73,12 +78,20 @@ func (w *writer) finish(ctx context.Context, f Finish) error {
 	if err := w.recordUsage(ctx, f.Usage, digest); err != nil {
 		return err
 	}
-	if f.Output != nil {
-		if err := w.q.PayloadSet(ctx, queries.PayloadSetParams{RunID: w.run.RunID, Output: f.Output}); err != nil {
-			return fmt.Errorf("store the output: %w", err)
-		}
+	if err := w.storeOutput(ctx, f.Output); err != nil {
+		return err
 	}
 	return w.end(ctx, ending{status: f.Status, at: w.now, prURL: f.PRURL})
+}
+
+func (w *writer) storeOutput(ctx context.Context, output json.RawMessage) error {
+	if output == nil {
+		return nil
+	}
+	if err := w.q.PayloadSet(ctx, queries.PayloadSetParams{RunID: w.run.RunID, Output: output}); err != nil {
+		return fmt.Errorf("store the output: %w", err)
+	}
+	return nil
 }
 
 // recordUsage also notes that the agent's finish has arrived.

@@ -5,6 +5,7 @@
 package prompt
 
 import (
+	"bytes"
 	"context"
 	_ "embed"
 	"fmt"
@@ -24,6 +25,7 @@ import (
 	"github.com/runloft/runloft/internal/ledger/memory"
 	"github.com/runloft/runloft/internal/ledger/session"
 	"github.com/runloft/runloft/internal/work/forge"
+	"github.com/runloft/runloft/internal/work/sandbox"
 	"github.com/runloft/runloft/queries"
 )
 
@@ -95,10 +97,17 @@ func (s Service) Background(ctx context.Context, actor auth.Actor, run queries.R
 	return b, err
 }
 
-// SkillFolder is where a box has the files that a skill's instructions refer to.
-const SkillFolder = "skill"
+// CopyInto puts the skill's files in a box, beside the clone.
+func (b Background) CopyInto(ctx context.Context, box sandbox.Box) error {
+	for path, content := range b.Files() {
+		if err := box.Write(ctx, "skill/"+path, bytes.NewReader(content)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
-// Files returns what belongs in SkillFolder.
+// Files returns those that the skill's instructions may refer to.
 func (b Background) Files() map[string][]byte {
 	files := map[string][]byte{}
 	maps.Copy(files, b.Skill.Assets)
@@ -114,6 +123,15 @@ func (b Background) Files() map[string][]byte {
 func (t Turn) Guidance() string {
 	prompt := map[skill.State]string{skill.Plan: registry.PlanPrompt, skill.Patch: registry.PatchPrompt}[t.State]
 	return strings.TrimSpace(strings.TrimSpace(registry.Body(t.Skill.Instructions)) + "\n\n" + t.Skill.Files[prompt])
+}
+
+// Env returns the facts that a script would otherwise have to find in the prompt.
+func (t Turn) Env() []string {
+	env := []string{"RUNLOFT_STATE=" + string(t.State), "RUNLOFT_ISSUE=" + t.Issue.ID}
+	for _, d := range slices.Concat(t.Write, t.Read) {
+		env = append(env, "RUNLOFT_"+strings.ToUpper(d.Kind)+"="+d.Path)
+	}
+	return env
 }
 
 //go:embed turn.md.tmpl

@@ -15,6 +15,9 @@ import (
 // Change is a file that differs between two commits. A deleted one has a mode and a blob of zeros.
 type Change struct{ Path, Mode, Blob string }
 
+// IsLink reports whether the file is a symbolic link, or a submodule.
+func (c Change) IsLink() bool { return c.Mode == "120000" || c.Mode == "160000" }
+
 // Changes returns the files in which one commit or tree differs from another.
 func (w *Workspace) Changes(ctx context.Context, from, to string) (changes []Change, err error) {
 	output, err := w.git(ctx, "diff-tree", "-r", "-z", "--no-renames", from, to)
@@ -23,6 +26,11 @@ func (w *Workspace) Changes(ctx context.Context, from, to string) (changes []Cha
 		changes = append(changes, Change{Path: record[1], Mode: fields[1], Blob: fields[3]})
 	}
 	return changes, err
+}
+
+// Same reports whether two commits have the same files.
+func (w *Workspace) Same(ctx context.Context, a, b string) bool {
+	return w.resolve(ctx, a+"^{tree}") == w.resolve(ctx, b+"^{tree}")
 }
 
 func split(output string) []string {

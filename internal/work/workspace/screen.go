@@ -63,3 +63,9 @@ func addedBy(patch string) string {
 	}
 	return added.String()
 }
+
+// HasWorkflows reports whether a commit has any for a host to run, other than the one that checks Runloft's registry.
+func (w *Workspace) HasWorkflows(ctx context.Context, commit string) bool {
+	files, _ := w.Files(ctx, commit, ".github/workflows", ".gitea/workflows", ".forgejo/workflows")
+	return slices.ContainsFunc(files, func(f Change) bool { return !strings.HasSuffix(f.Path, "/runloft.yml") })
+}

@@ -1,0 +1,43 @@
+package journal
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/runloft/runloft/internal/ledger/session"
+	"github.com/runloft/runloft/queries"
+)
+
+const lineWidth = 110
+
+// Show prints a line for what the agent does or says.
+func (j *Journal) Show(e session.Event) {
+	text := e.Message
+	if e.Tool != "" {
+		text = e.Tool + ": " + cmp.Or(e.Command, "…")
+	} else if e.Kind != queries.EventMessage {
+		return
+	}
+	text, _, _ = strings.Cut(text, "```") // the claim, or code
+	if runes := []rune(strings.Join(strings.Fields(text), " ")); len(runes) > lineWidth {
+		j.say("       %s…", string(runes[:lineWidth]))
+	} else if len(runes) > 0 {
+		j.say("       %s", string(runes))
+	}
+}
+
+func (j *Journal) say(format string, args ...any) {
+	fmt.Fprintln(j.s.Console, Printable(fmt.Sprintf(format, args...)))
+}
+
+// Printable drops what a terminal would obey.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return -1
+		}
+		return r
+	}, text)
+}

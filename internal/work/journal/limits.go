@@ -1,0 +1,81 @@
+package journal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/runloft/runloft/internal/base/fault"
+	"github.com/runloft/runloft/internal/ledger/run"
+	"github.com/runloft/runloft/internal/ledger/session"
+	"github.com/runloft/runloft/internal/work/agent"
+)
+
+// The failure modes that a worker raises. Each has an entry, and so a runbook, in the built-in registry.
+const (
+	Unverified  = "WORK.UNVERIFIED"
+	SetupFailed = "WORK.SETUP_FAILED"
+	AgentFailed = "WORK.AGENT_FAILED"
+	CostLimit   = "WORK.COST_LIMIT"
+	Unpublished = "WORK.UNPUBLISHED"
+)
+
+// Failure is why a run has failed.
+type Failure struct {
+	Mode   string // empty to have it matched
+	Why    string // whole sentences
+	Detail string
+}
+
+func (f Failure) Error() string { return strings.TrimSpace(f.Why + "\n\n" + f.Detail) }
+
+// FailureOf returns any error as a run's failure.
+func FailureOf(err error) Failure {
+	if failure, ok := errors.AsType[Failure](err); ok {
+		return failure
+	}
+	if _, ok := errors.AsType[agent.Failure](err); ok {
+		return Failure{Mode: AgentFailed, Why: "The agent's program failed.", Detail: err.Error()}
+	}
+	return Failure{Why: "The worker met an error.", Detail: err.Error()}
+}
+
+// Fail adds a failure to the run, unless that has timed out, which the ledger records by itself.
+func (j *Journal) Fail(ctx context.Context, f Failure) error {
+	_, _, err := j.s.Runs.Report(ctx, Actor, j.Run.RunID, run.Error{Message: f.Error(), Mode: f.Mode})
+	if fault.CodeOf(err) == fault.RunEnded {
+		return nil
+	}
+	return err
+}
+
+// Left returns how long the run may still take.
+func (j *Journal) Left() time.Duration { return run.Deadline(j.Run).Sub(j.s.Now()) }
+
+// Limit returns a context that ends with the run's time.
+func (j *Journal) Limit(ctx context.Context) (context.Context, context.CancelFunc) {
+	why := fmt.Sprintf("The run passed its time limit of %d s.", j.Run.MaxDurationS)
+	return context.WithTimeoutCause(ctx, j.Left(), Failure{Mode: string(fault.Timeout), Why: why})
+}
+
+// Record adds what the agent has done to the run. It fails once that has cost too much.
+func (j *Journal) Record(ctx context.Context, sessions ...session.Session) error {
+	if err := j.s.Sessions.Feed(ctx, Actor, sessions...); err != nil {
+		return err
+	}
+	usd, _, err := j.cost(ctx)
+	if usd != nil && *usd > j.start.MaxCostUSD {
+		return Failure{Mode: CostLimit, Why: fmt.Sprintf("The run passed its cost limit of $%.2f.", j.start.MaxCostUSD)}
+	}
+	return err
+}
+
+func (j *Journal) cost(ctx context.Context) (usd *float64, unpriced int64, err error) {
+	row, err := j.s.DB.RunGet(ctx, j.Run.RunID)
+	if usd = row.Run.CostUSD; usd != nil {
+		*usd += row.Run.SubagentsCostUSD
+	}
+	return usd, row.Run.UnpricedTokens + row.Run.SubagentsUnpricedTokens, err
+}

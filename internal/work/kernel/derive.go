@@ -1,0 +1,123 @@
+package kernel
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/runloft/runloft/internal/catalog/repository"
+	"github.com/runloft/runloft/internal/work/forge"
+	"github.com/runloft/runloft/internal/work/phase"
+	"github.com/runloft/runloft/queries"
+)
+
+// Standing is an issue's phase, and why.
+type Standing struct {
+	Phase phase.Phase
+	Why   string
+	Due   bool            // a worker has something to do, if only to tell the host
+	gate  repository.Gate // that the issue has yet to pass
+}
+
+func standing(p phase.Phase, due bool, why string, args ...any) Standing {
+	return Standing{Phase: p, Due: due, Why: fmt.Sprintf(why, args...)}
+}
+
+var waitsAt = map[repository.Gate]phase.Phase{repository.Spec: phase.SpecReview, repository.Plan: phase.PlanReview}
+
+// Derive works out where an issue stands. The first rule that applies decides.
+func (f Facts) Derive() Standing {
+	for _, rule := range []func() Standing{f.unwanted, f.ended, f.resting, f.gated} {
+		if s := rule(); s.Phase != "" {
+			return s
+		}
+	}
+	switch {
+	case !f.hasCode && f.lacks(repository.Plan):
+		return standing(phase.Plan, true, "There is no plan yet.")
+	case !f.hasCode:
+		return standing(phase.Patch, true, "There is a plan, and no code yet.")
+	case len(f.requests) > 0:
+		return standing(phase.Patch, true, "%s has requested changes.", f.requests[0].Author)
+	case f.conflict:
+		return standing(phase.Patch, true, "The branch conflicts with %s, which has moved.", f.base)
+	case !f.answers(startOf(f.start)) && f.state() != repository.Done:
+		return standing(phase.Patch, true, "%s has labelled it %s since its last commit.", f.start.Actor, f.start.Label)
+	case f.retriedBy == "" && len(inState(f.checks, forge.Failed)) == 0 && len(inState(f.checks, forge.Pending)) > 0:
+		return standing(phase.Checks, false, "The host's checks have not ended.")
+	}
+	return standing(phase.Verify, true, "The branch has code that is not known to pass.")
+}
+
+func (f Facts) unwanted() Standing {
+	switch {
+	case !f.Issue.Open && f.Pull.Merged:
+		return standing(phase.Merged, false, "Its pull request was merged.")
+	case !f.Issue.Open:
+		return standing(phase.Closed, false, "The issue is closed.")
+	case has(f.repo, f.Issue, repository.Unsuitable):
+		return standing(phase.Idle, false, "It is labelled %s.", f.repo.NameOf(repository.Unsuitable))
+	case f.start.ID == "" || f.state() == "" && f.retriedBy == "":
+		return standing(phase.Idle, false, "It has no %s label from a trusted person.", f.repo.NameOf(repository.Ready))
+	}
+	return Standing{}
+}
+
+// ended is for a pull request that is over, or is not ours to go on with. Only a person's word begins another.
+func (f Facts) ended() Standing {
+	again := f.retriedBy != "" || f.restart && !f.start.At.Before(f.Pull.ClosedAt)
+	untold := f.state() != repository.NeedsInfo || f.retriedBy != ""
+	switch {
+	case f.Pull.Open && f.Pull.Base != f.base:
+		return standing(phase.NeedsInfo, untold, "Its pull request targets %s, and not %s.", f.Pull.Base, f.base)
+	case f.Pull.ID == "" || f.Pull.Open || again:
+		return Standing{}
+	case !f.Pull.Merged:
+		return standing(phase.NeedsInfo, untold, "Its pull request was closed without being merged.")
+	case f.Pull.Base != f.base:
+		return standing(phase.NeedsInfo, untold, "Its pull request was merged into %s, and not into %s.", f.Pull.Base, f.base)
+	}
+	return standing(phase.Merged, f.state() != repository.Done, "Its pull request was merged.")
+}
+
+func (f Facts) resting() Standing {
+	// A check may fail after the pull request is ready. One that fails on a person's commit is theirs.
+	broken := len(inState(f.checks, forge.Failed)) > 0 && len(f.commits) > 0 && f.commits[len(f.commits)-1].ours
+	switch {
+	case f.retriedBy != "":
+	case f.state() == repository.NeedsInfo:
+		return standing(phase.NeedsInfo, false, "It is labelled %s.", f.repo.NameOf(repository.NeedsInfo))
+	case f.state() == repository.Done && len(f.requests) == 0 && !f.conflict && !broken:
+		return standing(phase.Done, false, "Its pull request waits for a person.")
+	}
+	return Standing{}
+}
+
+func (f Facts) gated() (s Standing) {
+	for _, g := range f.repo.Gates {
+		switch review, asked := f.reviews[g], f.asked == f.hash(g); {
+		case f.lacks(g):
+			s = standing(phase.Plan, true, "There is no %s yet.", g)
+		case review.State == queries.ReviewRejected:
+			s = standing(phase.Plan, true, "%s has rejected the %s.", review.DecidedBy, g)
+		case review.State == queries.ReviewApproved || f.approver(g) != "":
+			continue
+		case len(f.requests) > 0:
+			s = standing(phase.Plan, true, "%s has requested changes to the %s.", f.requests[0].Author, g)
+		case asked && !f.waiting:
+			s = standing(phase.Plan, true, "%s has sent the %s back.", f.start.Actor, g)
+		default:
+			untold := !asked || review.State == "" || f.state() != g.Review() || f.retriedBy != ""
+			s = standing(waitsAt[g], untold, "The %s waits for approval.", g)
+		}
+		s.gate = g
+		return s
+	}
+	return s
+}
+
+// inState passes over Runloft's own check while it is pending, which it is until a reviewer decides.
+func inState(checks []forge.Check, state forge.CheckState) []forge.Check {
+	return slices.DeleteFunc(slices.Clone(checks), func(c forge.Check) bool {
+		return c.State != state || state == forge.Pending && isRegistryCheck(c)
+	})
+}

@@ -1,0 +1,88 @@
+package kernel
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/runloft/runloft/internal/catalog/repository"
+	"github.com/runloft/runloft/internal/work/journal"
+	"github.com/runloft/runloft/internal/work/outcome"
+	"github.com/runloft/runloft/internal/work/phase"
+	"github.com/runloft/runloft/queries"
+)
+
+const finishTimeout = 3 * time.Minute
+
+// halt is work that has not failed, but cannot go on without a person.
+type halt string
+
+func (h halt) Error() string { return string(h) }
+
+var (
+	errAsks      error = halt("The agent cannot go on without a person.")
+	errHeld      error = halt("A person must see the change before it is pushed.")
+	errClosed    error = halt("The issue was closed while the agent worked.")
+	errOvertaken error = halt("Its pull request was closed, merged or given another base while the agent worked.")
+)
+
+var labelOf = map[phase.Phase]repository.Label{
+	phase.SpecReview: repository.SpecReview, phase.PlanReview: repository.PlanReview,
+	phase.NeedsInfo: repository.NeedsInfo, phase.Done: repository.Done, phase.Merged: repository.Done,
+}
+
+// finish builds the one outcome, and then tells the host and the ledger. Nothing that fails here changes it.
+func (a *attempt) finish(ctx context.Context, s Standing, err error) outcome.Outcome {
+	interrupted := ctx.Err() != nil
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), finishTimeout)
+	defer cancel()
+	a.out.Phase, a.out.Why, a.out.Status = s.Phase, s.Why, queries.RunWaiting
+	if s.Phase == phase.Done {
+		a.out.Status = queries.RunCompleted
+	}
+	if err != nil {
+		a.stopped(ctx, err, interrupted)
+	}
+	a.journal.Total(ctx, &a.out)
+
+	if label, told := labelOf[a.out.Phase]; told {
+		asks := ""
+		if label == a.at.Review() && a.at != repository.Diff {
+			asks = a.hash(a.at)
+		}
+		// The comment is first, because an approval counts only after it.
+		a.publication(a.comment(ctx, outcome.Posting{Outcome: a.out, Repo: a.Repo, Gate: a.at}.Comment(), asks))
+		a.publication(a.relabel(ctx, label))
+	}
+	a.publication(a.journal.End(ctx, a.out))
+	return a.out
+}
+
+func (a *attempt) stopped(ctx context.Context, err error, interrupted bool) {
+	if !errors.Is(err, errHeld) || a.out.ReviewURL == "" {
+		a.at = ""
+	}
+	h, halted := errors.AsType[halt](err)
+	by, cancelled := errors.AsType[cancellation](err)
+	switch {
+	case halted:
+		a.out.Phase, a.out.Why = phase.NeedsInfo, string(h)
+	case cancelled:
+		a.out.Phase, a.out.Why, a.out.Status = phase.NeedsInfo, by.Error()+".", queries.RunCancelled
+	case interrupted || errors.Is(err, errLeaseLost): // the issue is left as it is, for the next worker
+		a.out.Phase, a.out.Why, a.out.Status = a.journal.Phase, "The run was cut short: "+err.Error()+".", queries.RunCancelled
+	default:
+		failure := journal.FailureOf(err)
+		failure.Detail = a.Secrets.Text(failure.Detail)
+		a.out.Phase, a.out.Why, a.out.Status = phase.NeedsInfo, failure.Why, queries.RunFailed
+		a.out.Detail = cmp.Or(failure.Detail, a.out.Detail)
+		a.publication(a.journal.Fail(ctx, failure))
+	}
+}
+
+func (a *attempt) publication(err error) {
+	if err != nil {
+		a.out.PublicationErrors = append(a.out.PublicationErrors, a.Secrets.Text(err.Error()))
+	}
+}

@@ -1,0 +1,210 @@
+package kernel
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/runloft/runloft/internal/catalog/repository"
+	"github.com/runloft/runloft/internal/catalog/skill"
+	"github.com/runloft/runloft/internal/work/agent"
+	"github.com/runloft/runloft/internal/work/forge"
+	"github.com/runloft/runloft/internal/work/journal"
+	"github.com/runloft/runloft/internal/work/outcome"
+	"github.com/runloft/runloft/internal/work/prompt"
+	"github.com/runloft/runloft/internal/work/sandbox"
+	"github.com/runloft/runloft/internal/work/workspace"
+	"github.com/runloft/runloft/queries"
+)
+
+// maxReturns is how often a failure goes back to the agent.
+const maxReturns = 3
+
+// turns is what lasts from one turn of the agent to the next.
+type turns struct {
+	background prompt.Background
+	box        sandbox.Box
+	clone      *workspace.Clone
+	agent      *agent.Agent
+	rejection  string   // a reviewer's, of what the last run made
+	answered   []string // by the commit that is not pushed yet
+}
+
+// setback is a failure that the agent may mend.
+type setback struct{ why, output, command string }
+
+func (s setback) Error() string { return strings.TrimSpace(s.why + "\n\n" + s.output) }
+
+// persist calls try until it has no setback, and tells it of the last. Some returns may be spent already.
+func (a *attempt) persist(ctx context.Context, spent int, try func(last setback) error) error {
+	for last := (setback{}); ; spent++ {
+		if err := try(last); !errors.As(err, &last) {
+			return err
+		}
+		if err := a.journal.Setback(ctx, last.why, last.command, last.output); err != nil {
+			return err
+		}
+		if spent >= maxReturns {
+			return journal.Failure{Mode: journal.Unverified, Why: fmt.Sprintf("The work went back to the agent %d times. %s", maxReturns, last.why), Detail: last.output}
+		}
+	}
+}
+
+// plan has the agent write the documents that a gate is for, or all that are left if there is none.
+func (a *attempt) plan(ctx context.Context, g repository.Gate) error {
+	kinds := documents
+	if g == repository.Spec {
+		kinds = []document{spec, mockup}
+	} else if a.Repo.HasGate(repository.Spec) {
+		kinds = []document{plan}
+	}
+	before, rejected := a.hash(g), a.reviews[g].State == queries.ReviewRejected
+	a.rejection = cmp.Or(a.reviews[g].Rationale, a.rejection)
+	return a.persist(ctx, 0, func(last setback) error {
+		err := a.turn(ctx, prompt.Turn{State: skill.Plan, Write: a.listed(kinds, true), Setback: last.Error()}, func(c workspace.Change) bool {
+			return isDocument(c.Path, a.Issue.ID, kinds...) && !c.IsLink()
+		})
+		switch {
+		case err != nil || g == "":
+			return err
+		case a.lacks(g):
+			return setback{why: fmt.Sprintf("The agent wrote no %s, at the path that it was given.", g)}
+		case a.hash(g) == before && (rejected || len(a.requests) > 0):
+			return setback{why: fmt.Sprintf("The agent did not revise the %s.", g)}
+		}
+		return nil
+	})
+}
+
+// patch has the agent change anything but what a person has approved.
+func (a *attempt) patch(ctx context.Context, last setback) error {
+	if err := a.journal.Patching(ctx); err != nil {
+		return err
+	}
+	a.answered = append(a.answered, startOf(a.start))
+	return a.turn(ctx, prompt.Turn{State: skill.Patch, Conflicts: a.conflicts, Setback: last.Error()}, func(c workspace.Change) bool {
+		return !slices.ContainsFunc(a.Repo.Gates, func(g repository.Gate) bool { return isDocument(c.Path, a.Issue.ID, covered[g]...) })
+	})
+}
+
+// turn commits those of the agent's changes that are kept. What the agent says of them decides nothing but whether to ask a person.
+func (a *attempt) turn(ctx context.Context, t prompt.Turn, keep func(workspace.Change) bool) error {
+	if err := a.prepare(ctx, t.State); err != nil {
+		return err
+	}
+	t.Background, t.Repo, t.Base, t.Issue, t.Comments, t.Requests = a.background, a.Repo, a.Base, a.Issue, a.comments, a.requests
+	t.Earlier, t.Rejection = a.journal.Earlier, a.rejection
+	t.Read = slices.DeleteFunc(a.listed(documents, false), func(d prompt.Document) bool { return slices.Contains(t.Write, d) })
+	text, err := t.Render()
+	if err != nil {
+		return err
+	}
+	a.out.Turns++
+	answer, err := a.agent.Turn(ctx, text, t.Env()...)
+	if err != nil {
+		return err
+	}
+	claim, claimed := agent.ClaimIn(a.Secrets.Text(answer))
+	if a.out.Summary = claim.Summary; claim.Status == agent.NeedsInfo {
+		a.out.Questions = claim.Questions
+		return errAsks
+	}
+	changes, err := a.clone.Snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	changes = slices.DeleteFunc(changes, func(c workspace.Change) bool { return !keep(c) })
+	for _, request := range a.requests {
+		a.answered = append(a.answered, requestOf(request))
+	}
+	if err = a.amend(ctx, a.commit, changes); err == nil && !claimed {
+		err = setback{why: "The agent did not end with the JSON block that says how its turn went."}
+	}
+	return err
+}
+
+// amend makes the commit that is next to be pushed. So no failed try, and no secret that was taken out again, reaches the host.
+func (a *attempt) amend(ctx context.Context, tree string, changes []workspace.Change) error {
+	tree, err := a.workspace.Apply(ctx, tree, changes)
+	if err != nil {
+		return err
+	}
+	a.answered = slices.Compact(slices.Sorted(slices.Values(a.answered)))
+	message := commitMessage(outcome.Subject(a.Issue.ID, a.out.Title), outcome.Inert(a.out.Summary), a.journal.Run.RunID, a.answered)
+	if a.commit, err = a.workspace.Commit(ctx, tree, message, a.parents...); err != nil {
+		return err
+	}
+	return a.readDocuments(ctx)
+}
+
+func (a *attempt) readDocuments(ctx context.Context) error {
+	files, err := a.workspace.Files(ctx, a.commit, spec.folder, plan.folder)
+	a.documents = nil
+	for _, file := range files {
+		a.documents = append(a.documents, forge.File{Path: file.Path, Blob: file.Blob})
+	}
+	return err
+}
+
+// listed returns the documents of some kinds that are there and, if asked, where the others belong.
+func (a *attempt) listed(kinds []document, missing bool) (listed []prompt.Document) {
+	for _, kind := range kinds {
+		d := prompt.Document{Kind: kind.kind, Path: kind.path(a.Issue, a.journal.Run.StartedAt), Gated: a.Repo.HasGate(repository.Gate(kind.kind))}
+		found := a.find(kind)
+		if len(found) > 0 {
+			d.Path = found[0].Path
+		}
+		if len(found) > 0 || missing {
+			listed = append(listed, d)
+		}
+	}
+	return listed
+}
+
+// prepare checks the work so far out in the agent's box. A conflict is merged in only after setup, which its markers could break.
+func (a *attempt) prepare(ctx context.Context, state skill.State) error {
+	if a.agent == nil {
+		if err := a.seat(ctx); err != nil {
+			return err
+		}
+	}
+	if state == skill.Patch && len(a.conflicts) > 0 && len(a.parents) == 1 {
+		merged, _, err := a.workspace.Merge(ctx, a.commit)
+		a.parents = append(a.parents, a.workspace.Base)
+		if err := cmp.Or(err, a.amend(ctx, merged, nil)); err != nil {
+			return err
+		}
+	}
+	return a.clone.CheckOut(ctx, a.commit)
+}
+
+func (a *attempt) seat(ctx context.Context) (err error) {
+	if a.Pull.ID != "" {
+		onPull, err := a.readTimeline(ctx, a.Issue, a.Pull.ID)
+		if err != nil {
+			return err
+		}
+		a.comments = slices.SortedStableFunc(slices.Values(append(a.comments, onPull.comments...)), func(x, y forge.Entry) int { return x.At.Compare(y.At) })
+	}
+	if a.box, err = a.openBox(ctx); err != nil {
+		return err
+	}
+	if a.clone, err = a.workspace.CloneInto(ctx, a.box, a.commit); err != nil {
+		return err
+	}
+	err = a.shell(ctx, a.clone, "setup", a.Repo.Setup)
+	if failed, ok := errors.AsType[setback](err); ok {
+		return journal.Failure{Mode: journal.SetupFailed, Why: failed.why, Detail: failed.output}
+	}
+	a.agent = &agent.Agent{
+		Repo: a.Repo, Box: a.box, Env: a.Env, Session: a.journal.Run.SessionID, Log: a.journal.Log, Show: a.journal.Show, Record: a.journal.Record,
+	}
+	return cmp.Or(err, a.clone.IgnoreLeftovers(ctx), a.background.CopyInto(ctx, a.box))
+}
+
+func (a *attempt) openBox(ctx context.Context) (sandbox.Box, error) {
+	return a.Executor.Open(ctx, sandbox.Spec{Mounts: a.Repo.Mounts, Network: a.Repo.Network, Lifetime: a.journal.Left()})
+}

@@ -1,0 +1,138 @@
+package kernel
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/runloft/runloft/internal/work/forge"
+	"github.com/runloft/runloft/internal/work/outcome"
+	"github.com/runloft/runloft/internal/work/phase"
+	"github.com/runloft/runloft/internal/work/workspace"
+)
+
+const (
+	checksGrace = 30 * time.Second // for a host to begin the checks that are expected
+	pollEvery   = time.Second
+)
+
+var errChecksPending = errors.New("the host's checks have not ended")
+
+// deliver takes code to a pull request that is ready. It begins with the agent, or else with the commit as it is.
+func (a *attempt) deliver(ctx context.Context, agentFirst bool) (Standing, error) {
+	if a.Pull.Open && !a.Pull.Draft { // it is no longer known to be ready
+		if err := a.edit(ctx, forge.Proposal{Title: a.Pull.Title, Body: a.Pull.Body, Draft: true}); err != nil {
+			return Standing{}, err
+		}
+	}
+	spent := 0 // in earlier runs, which waited for the host's checks
+	for spent < len(a.commits) && !agentFirst && slices.Contains(a.commits[len(a.commits)-1-spent].answers, failedChecks) {
+		spent++
+	}
+	err := a.persist(ctx, spent, func(last setback) error {
+		if agentFirst || last.why != "" {
+			if err := a.patch(ctx, last); err != nil {
+				return err
+			}
+		}
+		return a.verify(ctx)
+	})
+	if errors.Is(err, errChecksPending) {
+		return standing(phase.Checks, false, "The host's checks have not ended."), nil
+	}
+	if err == nil {
+		err = a.journal.Verified(ctx, *a.out.Verified)
+	}
+	if err == nil {
+		err = a.propose(ctx, false)
+	}
+	if err == nil {
+		err = a.journal.Proposed(ctx, a.Pull.URL, a.commit)
+	}
+	return standing(phase.Done, false, "The pull request is verified, and waits for a person."), err
+}
+
+// verify trusts nothing that the agent has said, or has left in its box.
+func (a *attempt) verify(ctx context.Context) error {
+	a.out.Verified = nil
+	size, err := a.workspace.Measure(ctx, a.commit, func(path string) bool { return !isDocument(path, a.Issue.ID, documents...) })
+	if err := cmp.Or(err, a.journal.Verifying(ctx, a.commit, size)); err != nil {
+		return err
+	}
+	// Code that was on the branch may need no change, if all that a person did was to start the issue again.
+	if owed := len(a.requests) > 0 || slices.Contains(a.answered, failedChecks); size.Files == 0 || owed && a.workspace.Same(ctx, a.head, a.commit) {
+		return setback{why: "The agent said that it was done, but changed no code."}
+	}
+	if left := a.workspace.Unresolved(ctx, a.commit, a.conflicts); len(left) > 0 {
+		return setback{why: "The markers of a conflict are still there.", output: strings.Join(left, "\n")}
+	}
+	if err := a.verifyCheckout(ctx); err != nil {
+		return err
+	}
+	if err := a.push(ctx); err != nil {
+		return err
+	}
+	a.out.Verified = &outcome.Verified{Commit: a.commit, Command: a.Repo.Verify, Size: size, Checks: []string{}}
+	if err := a.propose(ctx, true); err != nil {
+		return err
+	}
+	return a.awaitChecks(ctx)
+}
+
+func (a *attempt) verifyCheckout(ctx context.Context) error {
+	box, err := a.openBox(ctx)
+	if err != nil {
+		return err
+	}
+	defer box.Close()
+	clone, err := a.workspace.CloneInto(ctx, box, a.commit)
+	if err != nil {
+		return err
+	}
+	if err := a.shell(ctx, clone, "setup", a.Repo.Setup); err != nil {
+		return err
+	}
+	return a.shell(ctx, clone, "verify", a.Repo.Verify)
+}
+
+func (a *attempt) shell(ctx context.Context, clone *workspace.Clone, name, line string) error {
+	if line == "" {
+		return nil
+	}
+	result, err := clone.Shell(ctx, line, a.journal.Log)
+	if err == nil && result.Code != 0 {
+		return setback{why: fmt.Sprintf("`%s` failed on a clean checkout, with exit code %d.", name, result.Code), command: line, output: a.Secrets.Text(result.Output)}
+	}
+	return err
+}
+
+func (a *attempt) awaitChecks(ctx context.Context) error {
+	onBase, err := a.Host.Checks(ctx, a.workspace.Base)
+	if err != nil {
+		return err
+	}
+	expected := len(onBase) > 0 || a.workspace.HasWorkflows(ctx, a.commit)
+	patience := min(time.Duration(a.Repo.ChecksWaitS)*time.Second, a.journal.Left()-checksGrace)
+	for began := time.Now(); err == nil; err = sleep(ctx, max(pollEvery, time.Since(began)/10)) {
+		checks, err := a.Host.Checks(ctx, a.commit)
+		switch failed, pending := inState(checks, forge.Failed), inState(checks, forge.Pending); {
+		case err != nil:
+			return err
+		case len(failed) > 0:
+			a.answered = []string{failedChecks}
+			return setback{why: "The host's checks failed.", output: a.Secrets.Text(outcome.OfChecks(failed))}
+		case len(pending) > 0 && time.Since(began) > patience:
+			return errChecksPending
+		case len(pending) == 0 && (len(checks) > 0 || !expected || time.Since(began) > min(checksGrace, patience)):
+			for _, check := range inState(checks, forge.Passed) {
+				a.out.Verified.Checks = append(a.out.Verified.Checks, check.Name)
+			}
+			return nil
+		}
+	}
+	return err
+}
