@@ -29,7 +29,7 @@ type note struct {
 func (n note) key() string { return n.ID.String() }
 
 // Requests returns the standing requests for changes to a pull request, the
-// oldest first. One that was dismissed does not stand.
+// oldest first. To dismiss an author's latest sets all of theirs aside.
 func (h *Host) Requests(ctx context.Context, pullID string) ([]Request, error) {
 	operation := "read the reviews of pull request #" + pullID
 	reviews, err := list[review](ctx, h, h.pullURL(pullID)+"/reviews")
@@ -59,19 +59,21 @@ func (h *Host) Requests(ctx context.Context, pullID string) ([]Request, error) {
 	return requests, nil
 }
 
+// standing keeps each author's requests since they last approved, unless the
+// latest was dismissed. Gitea marks a request as dismissed as soon as its author
+// makes another, so there the mark on an earlier one says nothing.
 func standing(reviews []review) []review {
 	var kept []review
+	dismissed := map[account]bool{}
 	for _, r := range reviews {
 		switch r.State {
-		case "APPROVED":
+		case "APPROVED", "DISMISSED":
 			kept = slices.DeleteFunc(kept, func(earlier review) bool { return earlier.User == r.User })
 		case "CHANGES_REQUESTED", "REQUEST_CHANGES":
-			if !r.Dismissed {
-				kept = append(kept, r)
-			}
+			kept, dismissed[r.User] = append(kept, r), r.Dismissed
 		}
 	}
-	return kept
+	return slices.DeleteFunc(kept, func(r review) bool { return dismissed[r.User] })
 }
 
 // notes returns at least the line notes of some reviews, in the order of their writing.

@@ -58,6 +58,14 @@ func loadDescription(file string, paths []string) (*openapi3.T, error) {
 // lacks, so that the fake need say only what matters. A property that the schema
 // does not name is an error, which validation alone would let through.
 func complete(schema *openapi3.Schema, value any) (any, error) {
+	if len(schema.AllOf) > 0 {
+		merged := &openapi3.Schema{Properties: openapi3.Schemas{}}
+		for _, part := range schema.AllOf {
+			maps.Copy(merged.Properties, part.Value.Properties)
+			merged.Required = append(merged.Required, part.Value.Required...)
+		}
+		schema = merged
+	}
 	var err error
 	for _, choice := range slices.Concat(schema.OneOf, schema.AnyOf) {
 		var whole any

@@ -63,6 +63,8 @@ func (g *github) serve(doc *openapi3.T, method, path string, handle handler) htt
 			return // the client has gone
 		}
 		r.Body = io.NopCloser(bytes.NewReader(body))
+		g.mu.Lock()
+		defer g.mu.Unlock()
 		c := &call{Request: r, who: accountOf(r), header: w.Header()}
 		asked, err := validateRequest(route, r)
 		if err == nil && len(body) > 0 {
@@ -83,8 +85,6 @@ func (g *github) serve(doc *openapi3.T, method, path string, handle handler) htt
 }
 
 func (g *github) answer(c *call, handle handler) (int, any) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
 	name := c.PathValue("owner") + "/" + c.PathValue("repo")
 	switch {
 	case c.who == "":

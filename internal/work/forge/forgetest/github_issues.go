@@ -145,6 +145,6 @@ func (g *github) removeLabel(c *call, i *issue) (int, any) {
 		return refuse(http.StatusNotFound, "Label does not exist")
 	}
 	g.record(c, i, "un"+labelled, object{"label": object{"name": i.labels[at]["name"]}})
-	i.labels = slices.Concat(i.labels[:at], i.labels[at+1:]) // a copy, since an answer may still hold the old
+	i.labels = slices.Delete(i.labels, at, at+1)
 	return http.StatusOK, i.labels
 }

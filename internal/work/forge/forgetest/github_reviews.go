@@ -2,7 +2,6 @@ package forgetest
 
 import (
 	"fmt"
-	"maps"
 	"net/http"
 	"slices"
 )
@@ -33,7 +32,7 @@ func (g *github) dismiss(c *call, i *issue) (int, any) {
 	for _, review := range i.pull.reviews {
 		if fmt.Sprint(review["id"]) == c.PathValue("review_id") {
 			review["state"] = "DISMISSED"
-			return http.StatusOK, maps.Clone(review)
+			return http.StatusOK, review
 		}
 	}
 	return notFound()

@@ -1,0 +1,43 @@
+package forge
+
+import (
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/runloft/runloft/internal/catalog/repository"
+)
+
+func TestRateLimitForms(t *testing.T) {
+	const date, reset = "Thu, 01 Jan 1970 00:10:00 GMT", "630" // by the host's clock, which is far from ours
+	for name, c := range map[string]struct {
+		status                 int
+		after, remaining, body string
+		want                   time.Duration // zero for no rate limit
+	}{
+		"seconds":            {status: 429, after: "7", want: 7 * time.Second},
+		"a date":             {status: 429, after: "Thu, 01 Jan 1970 00:10:09 GMT", want: 9 * time.Second},
+		"no time":            {status: 429, want: time.Minute},
+		"never at once":      {status: 429, after: "0", want: time.Second},
+		"quota spent":        {status: 403, remaining: "0", want: 30 * time.Second},
+		"secondary":          {status: 403, remaining: "12", after: "5", want: 5 * time.Second},
+		"secondary, no time": {status: 403, remaining: "12", body: `{"message": "You have exceeded a secondary rate limit"}`, want: time.Minute},
+		"forbidden":          {status: 403, remaining: "12", body: `{"message": "Resource not accessible"}`},
+		"the quota's last":   {status: 200, remaining: "0"},
+	} {
+		header := http.Header{"Date": {date}, "Retry-After": {c.after}, "X-Ratelimit-Remaining": {c.remaining}, "X-Ratelimit-Reset": {reset}}
+		wait, limited := answer{status: c.status, header: header, body: []byte(c.body)}.rateLimit()
+		if wait != c.want || limited != (c.want != 0) {
+			t.Errorf("%s: got %s and %t, want %s", name, wait, limited, c.want)
+		}
+	}
+}
+
+func TestGitHubsOwnAddresses(t *testing.T) {
+	h := New(repository.Repo{Name: "acme/widgets", Host: repository.GitHub, URL: "https://github.com"}, "token")
+	remote, _ := h.Remote()
+	got := [...]string{h.root, h.graphql, remote}
+	if want := [...]string{"https://api.github.com/repos/acme/widgets", "https://api.github.com/graphql", "https://github.com/acme/widgets.git"}; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
