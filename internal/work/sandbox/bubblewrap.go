@@ -53,7 +53,7 @@ func (b Bubblewrap) Open(ctx context.Context, spec Spec) (Box, error) {
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("make a sandbox: %w", err), f.Close())
 	}
-	box := &bubblewrapBox{folder: f, program: program, view: v.options, env: baseEnv(workPath, tmpPath, v.programs(spec.Mounts))}
+	box := &bubblewrapBox{folder: f, program: program, view: v.options, env: localEnv(workPath, tmpPath, v.programs(spec.Mounts))}
 	if _, err := box.Run(ctx, Command{Args: []string{"true"}}); err != nil {
 		if ctx.Err() == nil {
 			err = fmt.Errorf("the local sandbox does not work here: %w; let this account make user namespaces "+
@@ -75,7 +75,7 @@ type bubblewrapBox struct {
 }
 
 func (b *bubblewrapBox) Run(ctx context.Context, command Command) (int, error) {
-	return b.supervise(ctx, command, func(ctx context.Context, stdio *pipes) (int, error) {
+	return b.runPiped(ctx, command, func(ctx context.Context, stdio *pipes) (int, error) {
 		options, env := slices.Concat(isolation, b.view), b.env
 		args := append([]string{"/bin/sh", "-c", entryScript, "sh"}, command.Args...)
 		if b.network != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"syscall"
 )
@@ -17,6 +18,9 @@ func (c Command) check() error {
 	if len(c.Args) == 0 {
 		return errors.New("a command needs a program to run")
 	}
+	if strings.ContainsRune(strings.Join(c.Args, ""), 0) {
+		return fmt.Errorf("run %q: an argument holds a zero byte", c.Args[0])
+	}
 	for i, variable := range c.Env {
 		if strings.Index(variable, "=") < 1 || strings.ContainsRune(variable, 0) {
 			return fmt.Errorf("run %s: variable %d of its environment is not NAME=value, or holds a zero byte", c.Args[0], i+1)
@@ -25,11 +29,19 @@ func (c Command) check() error {
 	return nil
 }
 
-// baseEnv is what a command on this machine starts with, given the paths as it sees them.
-func baseEnv(work, tmp string, programs []string) []string {
-	return []string{
-		"HOME=" + filepath.Join(work, Home), "TMPDIR=" + tmp, "PATH=" + strings.Join(programs, ":"), "USER=" + userName, "LANG=C.UTF-8",
-	}
+// oneOutput reports whether Stdout and Stderr are the same writer.
+func (c Command) oneOutput() bool {
+	return reflect.ValueOf(c.Stdout).Comparable() && c.Stdout == c.Stderr
+}
+
+// boxEnv is what every command starts with, given the paths as it sees them.
+func boxEnv(work, tmp string) []string {
+	return []string{"HOME=" + work + "/" + Home, "TMPDIR=" + tmp, "LANG=C.UTF-8"}
+}
+
+// localEnv is boxEnv for a command on this machine, which has no image to give it the rest.
+func localEnv(work, tmp string, programs []string) []string {
+	return append(boxEnv(work, tmp), "PATH="+strings.Join(programs, ":"), "USER="+userName)
 }
 
 // programFolders returns the folders of mounts in which programs may be.

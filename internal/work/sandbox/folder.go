@@ -1,30 +1,24 @@
 package sandbox
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 
 	"github.com/gofrs/flock"
 )
 
 const boxPrefix = "box-"
 
-var errClosed = errors.New("the sandbox is closed")
-
 // folder is all of a box on this machine but Run. It is locked while its worker lives.
 type folder struct {
 	files
-	dir     string // holds work, tmp, and whatever the executor keeps out of a command's reach
-	lock    *flock.Flock
-	closing chan struct{}
-	once    sync.Once
-	running sync.RWMutex // shared by commands, so that Close can wait for them
+	*lifecycle
+	dir  string // holds work, tmp, and whatever the executor keeps out of a command's reach
+	lock *flock.Flock
 }
 
 // newFolder makes a box in parent, and deletes those that dead workers left there.
@@ -39,7 +33,7 @@ func newFolder(parent string) (*folder, error) {
 	if err != nil {
 		return nil, fmt.Errorf("make a sandbox in %s: %w", parent, err)
 	}
-	f := &folder{dir: lock.Path(), lock: lock, closing: make(chan struct{})}
+	f := &folder{lifecycle: newLifecycle(), dir: lock.Path(), lock: lock}
 	for _, dir := range []string{f.path("tmp"), f.path("work", Home), f.path("work", Repo)} {
 		err = errors.Join(err, os.MkdirAll(dir, 0o755))
 	}
@@ -102,57 +96,10 @@ func discard(box *flock.Flock) error {
 
 func (f *folder) path(names ...string) string { return filepath.Join(f.dir, filepath.Join(names...)) }
 
-// supervise calls run with a command's pipes, and a context that Close ends too.
-// When run returns, the command's processes must have been killed.
-func (f *folder) supervise(ctx context.Context, command Command, run func(context.Context, *pipes) (int, error)) (int, error) {
-	f.running.RLock()
-	defer f.running.RUnlock()
-	select {
-	case <-ctx.Done():
-		return 0, context.Cause(ctx)
-	case <-f.closing:
-		return 0, errClosed
-	default:
-	}
-	if err := command.check(); err != nil {
-		return 0, err
-	}
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	go func() {
-		select {
-		case <-f.closing:
-			cancel(errClosed)
-		case <-ctx.Done():
-		}
-	}()
-
-	stdio, err := newPipes(command)
-	if err != nil {
-		return 0, fmt.Errorf("run %s: %w", command.Args[0], err)
-	}
-	code, err := run(ctx, stdio)
-	cause := context.Cause(ctx)
-	err = errors.Join(err, stdio.close())
-	switch {
-	case cause != nil:
-		return 0, cause
-	case err != nil:
-		return 0, fmt.Errorf("run %s: %w", command.Args[0], err)
-	}
-	return code, nil
-}
-
 // Close ends the commands that are running, and deletes the box.
-func (f *folder) Close() (err error) {
-	f.once.Do(func() {
-		close(f.closing)
-		f.running.Lock()
-		defer f.running.Unlock()
+func (f *folder) Close() error {
+	return f.end(func() error {
 		f.root.Close()
-		if err = discard(f.lock); err != nil {
-			err = fmt.Errorf("delete the sandbox: %w", err)
-		}
+		return discard(f.lock)
 	})
-	return err
 }

@@ -2,10 +2,10 @@ package sandbox
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"os"
-	"reflect"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -26,12 +26,24 @@ type pipes struct {
 	copies                errgroup.Group
 }
 
+// runPiped supervises a command on this machine.
+func (f *folder) runPiped(ctx context.Context, command Command, run func(context.Context, *pipes) (int, error)) (int, error) {
+	return f.supervise(ctx, command, func(ctx context.Context) (int, error) {
+		stdio, err := newPipes(command)
+		if err != nil {
+			return 0, err
+		}
+		code, err := run(ctx, stdio)
+		return code, errors.Join(context.Cause(ctx), err, stdio.close())
+	})
+}
+
 func newPipes(command Command) (*pipes, error) {
 	p := new(pipes)
 	var inErr, outErr, errErr error
 	p.stdin, inErr = p.feed(command.Stdin)
 	p.stdout, outErr = p.drain(command.Stdout)
-	if reflect.ValueOf(command.Stdout).Comparable() && command.Stdout == command.Stderr {
+	if command.oneOutput() {
 		p.stderr = p.stdout // one pipe keeps the order
 	} else {
 		p.stderr, errErr = p.drain(command.Stderr)

@@ -22,7 +22,7 @@ func (u Unconfined) Open(_ context.Context, spec Spec) (Box, error) {
 		return nil, err
 	}
 	programs := slices.Concat(filepath.SplitList(os.Getenv("PATH")), programFolders(spec.Mounts))
-	return &unconfinedBox{folder: f, env: baseEnv(f.path("work"), f.path("tmp"), programs)}, nil
+	return &unconfinedBox{folder: f, env: localEnv(f.path("work"), f.path("tmp"), programs)}, nil
 }
 
 type unconfinedBox struct {
@@ -34,7 +34,7 @@ type unconfinedBox struct {
 const watchedScript = `( { read -r _ <&3; kill -s KILL 0; } & ); exec "$@" 3<&-`
 
 func (b *unconfinedBox) Run(ctx context.Context, command Command) (int, error) {
-	return b.supervise(ctx, command, func(ctx context.Context, stdio *pipes) (int, error) {
+	return b.runPiped(ctx, command, func(ctx context.Context, stdio *pipes) (int, error) {
 		watched, alive, err := os.Pipe()
 		if err != nil {
 			return 0, err
