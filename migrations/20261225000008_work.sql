@@ -17,7 +17,7 @@ CREATE TABLE ops.work_issues (
     -- The lease. It goes by this server's clock, which all workers share.
     claim        uuid,
     worker       text NOT NULL DEFAULT '',
-    lease_until  timestamptz NOT NULL DEFAULT '-infinity',
+    lease_until  timestamptz NOT NULL DEFAULT 'epoch',
     run_id       uuid REFERENCES ops.runs ON DELETE SET NULL, -- its latest
 
     -- Who has asked for what, until a worker acts on it.

@@ -2,7 +2,7 @@
 -- Gives no row while another's lease runs.
 INSERT INTO ops.work_issues AS w (repo, issue, claim, worker, lease_until)
 VALUES (@repo, @issue, @claim::uuid, @worker, now() + make_interval(secs => sqlc.arg(lease_s)::int))
-ON CONFLICT (repo, issue) DO UPDATE SET claim = excluded.claim, worker = excluded.worker, lease_until = excluded.lease_until
+ON CONFLICT (repo, issue) DO UPDATE SET claim = excluded.claim, worker = excluded.worker, lease_until = excluded.lease_until, cancelled_by = ''
 WHERE w.lease_until < now()
 RETURNING run_id;
 
@@ -16,10 +16,10 @@ RETURNING cancelled_by;
 UPDATE ops.work_issues SET run_id = coalesce(sqlc.narg(run_id)::uuid, run_id), retried_by = '' WHERE repo = @repo AND issue = @issue AND claim = @claim::uuid;
 
 -- name: ClaimRelease :exec
-UPDATE ops.work_issues SET claim = NULL, lease_until = '-infinity', cancelled_by = '' WHERE repo = @repo AND issue = @issue AND claim = @claim::uuid;
+UPDATE ops.work_issues SET claim = NULL, lease_until = DEFAULT, cancelled_by = '' WHERE repo = @repo AND issue = @issue AND claim = @claim::uuid;
 
--- name: ClaimBreak :exec
-UPDATE ops.work_issues SET claim = NULL, lease_until = '-infinity', cancelled_by = '' WHERE repo = @repo AND issue = @issue;
+-- name: ClaimBreak :execrows
+UPDATE ops.work_issues SET claim = NULL, lease_until = DEFAULT, cancelled_by = '' WHERE repo = @repo AND issue = @issue AND lease_until > now();
 
 -- name: ClaimGetHolder :one
 SELECT worker, lease_until FROM ops.work_issues WHERE repo = @repo AND issue = @issue AND lease_until > now();

@@ -31,13 +31,16 @@ func (q *Queries) ClaimBegin(ctx context.Context, arg ClaimBeginParams) error {
 	return err
 }
 
-const claimBreak = `-- name: ClaimBreak :exec
-UPDATE ops.work_issues SET claim = NULL, lease_until = '-infinity', cancelled_by = '' WHERE repo = $1 AND issue = $2
+const claimBreak = `-- name: ClaimBreak :execrows
+UPDATE ops.work_issues SET claim = NULL, lease_until = DEFAULT, cancelled_by = '' WHERE repo = $1 AND issue = $2 AND lease_until > now()
 `
 
-func (q *Queries) ClaimBreak(ctx context.Context, repo string, issue string) error {
-	_, err := q.db.Exec(ctx, claimBreak, repo, issue)
-	return err
+func (q *Queries) ClaimBreak(ctx context.Context, repo string, issue string) (int64, error) {
+	result, err := q.db.Exec(ctx, claimBreak, repo, issue)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }
 
 const claimGetHolder = `-- name: ClaimGetHolder :one
@@ -57,7 +60,7 @@ func (q *Queries) ClaimGetHolder(ctx context.Context, repo string, issue string)
 }
 
 const claimRelease = `-- name: ClaimRelease :exec
-UPDATE ops.work_issues SET claim = NULL, lease_until = '-infinity', cancelled_by = '' WHERE repo = $1 AND issue = $2 AND claim = $3::uuid
+UPDATE ops.work_issues SET claim = NULL, lease_until = DEFAULT, cancelled_by = '' WHERE repo = $1 AND issue = $2 AND claim = $3::uuid
 `
 
 type ClaimReleaseParams struct {
@@ -100,7 +103,7 @@ func (q *Queries) ClaimRenew(ctx context.Context, arg ClaimRenewParams) (string,
 const claimTake = `-- name: ClaimTake :one
 INSERT INTO ops.work_issues AS w (repo, issue, claim, worker, lease_until)
 VALUES ($1, $2, $3::uuid, $4, now() + make_interval(secs => $5::int))
-ON CONFLICT (repo, issue) DO UPDATE SET claim = excluded.claim, worker = excluded.worker, lease_until = excluded.lease_until
+ON CONFLICT (repo, issue) DO UPDATE SET claim = excluded.claim, worker = excluded.worker, lease_until = excluded.lease_until, cancelled_by = ''
 WHERE w.lease_until < now()
 RETURNING run_id
 `

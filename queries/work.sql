@@ -13,6 +13,9 @@ ON CONFLICT (repo, issue) DO UPDATE SET
 -- What a worker says of its own claim stands against what others see from outside.
 WHERE w.lease_until < now() OR w.claim = sqlc.narg(claim)::uuid;
 
+-- name: WorkForget :exec
+DELETE FROM ops.work_issues WHERE repo = @repo AND issue = @issue AND lease_until < now();
+
 -- name: WorkListFollowed :many
 -- The issues to look at again, whatever labels they have now. One is urgent if a person has acted on it in Runloft.
 SELECT w.issue, (w.retried_by <> '' OR EXISTS (

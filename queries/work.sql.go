@@ -63,6 +63,15 @@ func (q *Queries) WorkCancel(ctx context.Context, arg WorkCancelParams) (int64, 
 	return result.RowsAffected(), nil
 }
 
+const workForget = `-- name: WorkForget :exec
+DELETE FROM ops.work_issues WHERE repo = $1 AND issue = $2 AND lease_until < now()
+`
+
+func (q *Queries) WorkForget(ctx context.Context, repo string, issue string) error {
+	_, err := q.db.Exec(ctx, workForget, repo, issue)
+	return err
+}
+
 const workGetRetrier = `-- name: WorkGetRetrier :one
 SELECT coalesce((SELECT retried_by FROM ops.work_issues WHERE repo = $1 AND issue = $2), '')::text
 `

@@ -15,6 +15,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/runloft/runloft/internal/catalog/registry"
+	"github.com/runloft/runloft/internal/work/sandbox"
 )
 
 // Exit codes.
@@ -24,7 +25,7 @@ const (
 )
 
 type globals struct {
-	DataDir     string `env:"RUNLOFT_DATA_DIR" placeholder:"DIR" help:"Where the private Postgres keeps its data."`
+	DataDir     string `env:"RUNLOFT_DATA_DIR" placeholder:"DIR" help:"Where the private Postgres keeps its data, and a worker its clones and logs."`
 	DatabaseURL string `env:"RUNLOFT_DATABASE_URL" placeholder:"URL" help:"Use this Postgres, and start no private one."`
 	Root        string `env:"RUNLOFT_ROOT" placeholder:"DIR" help:"The folder that holds your ssot/. By default the current one, if it has one."`
 	Demo        bool   `env:"RUNLOFT_DEMO" help:"Use the demo's made-up data, which has a database of its own."`
@@ -39,6 +40,11 @@ type commands struct {
 	Detect     detectCommand     `cmd:"" help:"Look through all runs for patterns, and put the best in the inbox."`
 	Patterns   patternsCommand   `cmd:"" help:"Bring approved patterns into the registry."`
 	Distribute distributeCommand `cmd:"" help:"Render the patterns in force into a checkout, for every agent. It only shows the diff, unless told otherwise."`
+	Work       workCommand       `cmd:"" help:"Take labelled issues to verified pull requests, and keep going."`
+	RunOnce    runOnceCommand    `cmd:"" help:"Take one issue as far as a gate or the end."`
+	Release    releaseCommand    `cmd:"" help:"End a worker's claim on an issue at once."`
+	Labels     labelsCommand     `cmd:"" help:"Prepare a repository's labels."`
+	Doctor     doctorCommand     `cmd:"" help:"Check all that a worker needs, and say how to mend what is missing."`
 	User       userCommand       `cmd:"" help:"Let a person in."`
 	Token      tokenCommand      `cmd:"" help:"Let an agent or a script in."`
 	Init       initCommand       `cmd:"" help:"Write a starter registry, and the workflows that check and sync it."`
@@ -62,6 +68,7 @@ type environment struct {
 
 // Main runs the command that args name, and returns its exit code.
 func Main(args []string, builtIn fs.FS, stdout, stderr io.Writer) int {
+	sandbox.Relay()
 	code := run(args, builtIn, stdout, stderr)
 	if isHook(args) {
 		return 0

@@ -103,8 +103,16 @@ func (e *environment) prepare(ctx context.Context, services api.Services, settin
 	return app.Configure(ctx, services, settings)
 }
 
-// startRegistry loads the root if it is the team's first, and otherwise says whether it differs.
 func (e *environment) startRegistry(ctx context.Context, rollouts *rollout.Service) error {
+	synced, err := e.loadRegistry(ctx, rollouts)
+	if err == nil {
+		e.say("Registry: %s.", tallyOf(synced))
+	}
+	return err
+}
+
+// loadRegistry loads the root if it is the team's first, and otherwise says whether it differs. It returns the one that was last synced.
+func (e *environment) loadRegistry(ctx context.Context, rollouts *rollout.Service) (*registry.Registry, error) {
 	var source registry.Source = registry.Files{}
 	var commit *rollout.Commit
 	root, err := e.openRoot()
@@ -115,23 +123,21 @@ func (e *environment) startRegistry(ctx context.Context, rollouts *rollout.Servi
 	if err == nil {
 		source, commit = root.Folder, e.commitOf(ctx, root)
 	} else if !errors.Is(err, errNoRegistry) {
-		return err
+		return nil, err
 	}
 	synced, err := rollouts.Start(ctx, source, commit)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if _, err := e.report(findings{Warnings: synced.Warnings}); err != nil {
-		return err
+		return nil, err
 	}
-	e.say("Registry: %s.", tallyOf(synced))
-
 	if onDisk, err := registry.Load(e.builtIn, source); err != nil {
 		e.say("warning: the registry in force stays, because on disk %v", err)
 	} else if onDisk.Own && !onDisk.Equal(synced) {
 		e.say("warning: the registry on disk differs from the one that was last synced. To submit it: runloft sync")
 	}
-	return nil
+	return synced, nil
 }
 
 type serveResult struct {

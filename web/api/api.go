@@ -29,6 +29,7 @@ import (
 	"github.com/runloft/runloft/internal/ledger/search"
 	"github.com/runloft/runloft/internal/ledger/session"
 	"github.com/runloft/runloft/internal/ledger/usage"
+	"github.com/runloft/runloft/internal/work/board"
 )
 
 // Prefix begins the path of every route.
@@ -56,6 +57,7 @@ type Services struct {
 	Patterns *pattern.Service
 	Rules    *distribute.Service
 	Effects  *effect.Service
+	Board    *board.Service
 	Now      func() time.Time
 }
 

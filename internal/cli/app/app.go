@@ -3,6 +3,7 @@ package app
 
 import (
 	"context"
+	"os"
 	"time"
 
 	"github.com/runloft/runloft/internal/base/auth"
@@ -22,6 +23,8 @@ import (
 	"github.com/runloft/runloft/internal/ledger/session"
 	"github.com/runloft/runloft/internal/ledger/totals"
 	"github.com/runloft/runloft/internal/ledger/usage"
+	"github.com/runloft/runloft/internal/work/board"
+	"github.com/runloft/runloft/internal/work/gate"
 	"github.com/runloft/runloft/web/api"
 )
 
@@ -31,6 +34,10 @@ func Wire(database *db.DB, builtIn registry.Source, now func() time.Time) api.Se
 	rollouts := rollout.NewService(database, store, builtIn, failure.Rematch, now)
 	kinds := rollouts.ReviewKinds()
 	kinds[string(registry.PatternKind)] = effect.Foresee(pattern.ReviewKind(kinds[string(registry.PatternKind)]))
+	for _, kind := range gate.Kinds {
+		kinds[kind] = gate.ReviewKind()
+	}
+	failures := failure.NewService(database, store, now)
 	return api.Services{
 		DB:       database,
 		Auth:     auth.NewService(database, now),
@@ -38,7 +45,7 @@ func Wire(database *db.DB, builtIn registry.Source, now func() time.Time) api.Se
 		Rollout:  rollouts,
 		Reviews:  review.NewService(database, kinds, now),
 		Runs:     run.NewService(database, store, now),
-		Failures: failure.NewService(database, store, now),
+		Failures: failures,
 		Scores:   score.NewService(database, store, now),
 		Memory:   memory.NewService(database, now),
 		Sessions: session.NewService(database, store, now),
@@ -47,6 +54,7 @@ func Wire(database *db.DB, builtIn registry.Source, now func() time.Time) api.Se
 		Patterns: pattern.NewService(database, store, now),
 		Rules:    distribute.NewService(database, store, now),
 		Effects:  effect.NewService(database, now),
+		Board:    board.NewService(database, store, failures, os.Getenv, now),
 		Now:      now,
 	}
 }

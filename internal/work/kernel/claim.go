@@ -60,7 +60,7 @@ func (c claim) keep(ctx context.Context, stop context.CancelCauseFunc) (release 
 	ctx = context.WithoutCancel(ctx)
 	keeping, done := context.WithCancel(ctx)
 	go func() {
-		for renewed := time.Now(); sleep(keeping, RenewEvery) == nil; {
+		for renewed := time.Now(); Sleep(keeping, RenewEvery) == nil; {
 			switch by, err := c.renew(keeping); {
 			case errors.Is(err, errLeaseLost) || err != nil && time.Since(renewed) > Lease:
 				stop(errLeaseLost)
@@ -87,7 +87,8 @@ func (c claim) write(ctx context.Context, write func() error) error {
 	return write()
 }
 
-func sleep(ctx context.Context, d time.Duration) error {
+// Sleep returns the cause of ctx, if that ends first.
+func Sleep(ctx context.Context, d time.Duration) error {
 	select {
 	case <-ctx.Done():
 		return context.Cause(ctx)

@@ -42,7 +42,7 @@ func (f Facts) Derive() Standing {
 		return standing(phase.Patch, true, "The branch conflicts with %s, which has moved.", f.base)
 	case !f.answers(startOf(f.start)) && f.state() != repository.Done:
 		return standing(phase.Patch, true, "%s has labelled it %s since its last commit.", f.start.Actor, f.start.Label)
-	case f.retriedBy == "" && len(inState(f.checks, forge.Failed)) == 0 && len(inState(f.checks, forge.Pending)) > 0:
+	case f.RetriedBy == "" && len(inState(f.checks, forge.Failed)) == 0 && len(inState(f.checks, forge.Pending)) > 0:
 		return standing(phase.Checks, false, "The host's checks have not ended.")
 	}
 	return standing(phase.Verify, true, "The branch has code that is not known to pass.")
@@ -56,7 +56,7 @@ func (f Facts) unwanted() Standing {
 		return standing(phase.Closed, false, "The issue is closed.")
 	case has(f.repo, f.Issue, repository.Unsuitable):
 		return standing(phase.Idle, false, "It is labelled %s.", f.repo.NameOf(repository.Unsuitable))
-	case f.start.ID == "" || f.state() == "" && f.retriedBy == "":
+	case f.start.ID == "" || f.state() == "" && f.RetriedBy == "":
 		return standing(phase.Idle, false, "It has no %s label from a trusted person.", f.repo.NameOf(repository.Ready))
 	}
 	return Standing{}
@@ -64,8 +64,8 @@ func (f Facts) unwanted() Standing {
 
 // ended is for a pull request that is over, or is not ours to go on with. Only a person's word begins another.
 func (f Facts) ended() Standing {
-	again := f.retriedBy != "" || f.restart && !f.start.At.Before(f.Pull.ClosedAt)
-	untold := f.state() != repository.NeedsInfo || f.retriedBy != ""
+	again := f.RetriedBy != "" || f.restart && !f.start.At.Before(f.Pull.ClosedAt)
+	untold := f.state() != repository.NeedsInfo || f.RetriedBy != ""
 	switch {
 	case f.Pull.Open && f.Pull.Base != f.base:
 		return standing(phase.NeedsInfo, untold, "Its pull request targets %s, and not %s.", f.Pull.Base, f.base)
@@ -83,7 +83,7 @@ func (f Facts) resting() Standing {
 	// A check may fail after the pull request is ready. One that fails on a person's commit is theirs.
 	broken := len(inState(f.checks, forge.Failed)) > 0 && len(f.commits) > 0 && f.commits[len(f.commits)-1].ours
 	switch {
-	case f.retriedBy != "":
+	case f.RetriedBy != "":
 	case f.state() == repository.NeedsInfo:
 		return standing(phase.NeedsInfo, false, "It is labelled %s.", f.repo.NameOf(repository.NeedsInfo))
 	case f.state() == repository.Done && len(f.requests) == 0 && !f.conflict && !broken:
@@ -106,7 +106,7 @@ func (f Facts) gated() (s Standing) {
 		case asked && !f.waiting:
 			s = standing(phase.Plan, true, "%s has sent the %s back.", f.start.Actor, g)
 		default:
-			untold := !asked || review.State == "" || f.state() != g.Review() || f.retriedBy != ""
+			untold := !asked || review.State == "" || f.state() != g.Review() || f.RetriedBy != ""
 			s = standing(waitsAt[g], untold, "The %s waits for approval.", g)
 		}
 		s.gate = g

@@ -64,10 +64,10 @@ type attempt struct {
 }
 
 // Take does what is due on an issue, for at most a cost. It returns an error only if it has written nothing to the host.
-func (k *Kernel) Take(ctx context.Context, issue string, maxCostUSD float64) (outcome.Outcome, error) {
+func (k *Kernel) Take(ctx context.Context, issue string, maxCostUSD float64) (_ outcome.Outcome, wasDue bool, _ error) {
 	c, err := k.claim(ctx, issue)
 	if err != nil {
-		return outcome.Outcome{}, err
+		return outcome.Outcome{}, false, err
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -75,28 +75,28 @@ func (k *Kernel) Take(ctx context.Context, issue string, maxCostUSD float64) (ou
 
 	a := &attempt{Kernel: k, claim: c}
 	if a.Facts, err = k.Observe(ctx, issue); err != nil {
-		return outcome.Outcome{}, err
+		return outcome.Outcome{}, false, err
 	}
 	s := a.Derive()
 	if s.needsRun() {
 		defer a.close(ctx)
 		if err := a.open(ctx); err != nil {
-			return outcome.Outcome{}, err
+			return outcome.Outcome{}, false, err
 		}
 		s = a.Derive() // git has now said whether there is a conflict
 	}
 	if a.out = a.Describe(s); !s.Due {
-		return a.out, nil
+		return a.out, false, nil
 	}
 	if a.journal, err = k.Journals.Begin(ctx, journal.Start{
 		Outcome: a.out, Repo: k.Repo, Branch: Branch(issue), Claim: c.id, After: c.lastRun, WithRun: s.needsRun(), MaxCostUSD: maxCostUSD,
 	}); err != nil {
-		return outcome.Outcome{}, err
+		return outcome.Outcome{}, false, err
 	}
 	if s.needsRun() {
 		s, err = a.work(ctx, s)
 	}
-	return a.finish(ctx, s, err), nil
+	return a.finish(ctx, s, err), true, nil
 }
 
 // needsRun is false if the host has only to be told that work is over.

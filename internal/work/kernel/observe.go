@@ -14,13 +14,13 @@ import (
 
 // Facts is what git, the host and the reviewers say of an issue.
 type Facts struct {
-	Issue forge.Issue
-	Pull  forge.Pull // its ID is empty if there is none
+	Issue     forge.Issue
+	Pull      forge.Pull // its ID is empty if there is none
+	RetriedBy string     // who has asked for it to be tried again
 	history
 
-	repo      repository.Repo
-	base      string
-	retriedBy string
+	repo repository.Repo
+	base string
 
 	head      string // empty if there is no branch, or it has been merged
 	commits   []commit
@@ -38,7 +38,7 @@ func (k *Kernel) Observe(ctx context.Context, id string) (f Facts, err error) {
 	if f.Issue, err = k.Host.Issue(ctx, id); err != nil {
 		return f, err
 	}
-	if f.retriedBy, err = k.DB.WorkGetRetrier(ctx, k.Repo.Name, id); err != nil {
+	if f.RetriedBy, err = k.DB.WorkGetRetrier(ctx, k.Repo.Name, id); err != nil {
 		return f, err
 	}
 	if f.history, err = k.readTimeline(ctx, f.Issue, id); err != nil || f.start.ID == "" {

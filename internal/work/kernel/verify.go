@@ -117,7 +117,7 @@ func (a *attempt) awaitChecks(ctx context.Context) error {
 	}
 	expected := len(onBase) > 0 || a.workspace.HasWorkflows(ctx, a.commit)
 	patience := min(time.Duration(a.Repo.ChecksWaitS)*time.Second, a.journal.Left()-checksGrace)
-	for began := time.Now(); err == nil; err = sleep(ctx, max(pollEvery, time.Since(began)/10)) {
+	for began := time.Now(); err == nil; err = Sleep(ctx, max(pollEvery, time.Since(began)/10)) {
 		checks, err := a.Host.Checks(ctx, a.commit)
 		switch failed, pending := inState(checks, forge.Failed), inState(checks, forge.Pending); {
 		case err != nil:

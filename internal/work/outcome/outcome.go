@@ -49,9 +49,6 @@ type Verified struct {
 	workspace.Size
 }
 
-// OK reports whether the worker did all that it set out to.
-func (o Outcome) OK() bool { return len(o.PublicationErrors) == 0 && o.Status != queries.RunFailed }
-
 // Cost says what the run cost, and what of that is unknown.
 func (o Outcome) Cost() string {
 	switch {

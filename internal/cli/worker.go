@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/runloft/runloft/internal/base/db/private"
+	"github.com/runloft/runloft/internal/work/gate"
+	"github.com/runloft/runloft/internal/work/journal"
+	"github.com/runloft/runloft/internal/work/outcome"
+	"github.com/runloft/runloft/internal/work/prompt"
+	"github.com/runloft/runloft/internal/work/sandbox"
+	"github.com/runloft/runloft/internal/work/worker"
+	"github.com/runloft/runloft/queries"
+	"github.com/runloft/runloft/web/api"
+)
+
+// oneRepo is the flag of a command that can be held to one repository.
+type oneRepo struct {
+	Repo string `placeholder:"OWNER/NAME" help:"Only this repository, of those in ssot/repos.yaml."`
+}
+
+// workerFlags are the flags of a command that runs agents.
+type workerFlags struct {
+	oneRepo
+	Executor       queries.Executor `env:"RUNLOFT_EXECUTOR" enum:"local,do_runner,vercel_sandbox" default:"local" help:"Take the repositories whose skill has this executor: ${enum}."`
+	WithoutSandbox bool             `help:"Run agents with no sandbox. They can then read, change and reach all that this account can."`
+}
+
+// withWorker calls work with a worker on the registry in force. That is the root's, if the team has had none before.
+func (e *environment) withWorker(ctx context.Context, flags workerFlags, work func(*worker.Worker, api.Services) error) (err error) {
+	if e.Demo {
+		return errors.New("the demo's repositories are made up, so nothing can work on them: leave out --demo")
+	}
+	if e.DataDir == "" {
+		if e.DataDir, err = private.DefaultDir(); err != nil {
+			return err
+		}
+	}
+	dir, err := filepath.Abs(e.DataDir)
+	if err != nil {
+		return err
+	}
+	return e.withServices(ctx, func(services api.Services) error {
+		if _, err := e.loadRegistry(ctx, services.Rollout); err != nil {
+			return err
+		}
+		pages, err := publicURL(ctx, services)
+		if err != nil {
+			return err
+		}
+		machine, _ := os.Hostname() // the process's number is name enough
+		return work(&worker.Worker{
+			DB: services.DB, Registry: services.Registry, Gates: gate.NewService(services.DB, services.Now), Now: services.Now,
+			Prompts: prompt.Service{Registry: services.Registry, Rules: services.Rules, Memory: services.Memory},
+			Journals: journal.Service{
+				DB: services.DB, Runs: services.Runs, Sessions: services.Sessions, Now: services.Now,
+				Pages: pages, LogDir: filepath.Join(dir, "work", "logs"), Console: e.stderr,
+			},
+			Name: fmt.Sprintf("%s:%d", machine, os.Getpid()), Only: flags.Repo, Dir: filepath.Join(dir, "work", "repos"),
+			Kind: flags.Executor, Executor: flags.executor(dir), Sandboxed: !flags.WithoutSandbox, Getenv: os.Getenv, Console: e.stderr,
+		}, services)
+	})
+}
+
+// Validate is called by the parser.
+func (f workerFlags) Validate() error {
+	if f.WithoutSandbox && f.Executor == queries.ExecutorVercelSandbox {
+		return errors.New("--without-sandbox runs agents on this machine, so it cannot go with --executor vercel_sandbox")
+	}
+	return nil
+}
+
+func (f workerFlags) executor(dataDir string) sandbox.Executor {
+	boxes := filepath.Join(dataDir, "work", "boxes")
+	switch {
+	case f.WithoutSandbox:
+		return sandbox.Unconfined{Dir: boxes}
+	case f.Executor == queries.ExecutorVercelSandbox:
+		return sandbox.Vercel{
+			Token: os.Getenv("VERCEL_TOKEN"), TeamID: os.Getenv("VERCEL_TEAM_ID"), ProjectID: os.Getenv("VERCEL_PROJECT_ID"),
+			Image: os.Getenv("RUNLOFT_VERCEL_IMAGE"), URL: os.Getenv("RUNLOFT_VERCEL_URL"),
+		}
+	}
+	return sandbox.Bubblewrap{Dir: boxes, Private: []string{dataDir}}
+}
+
+type outcomeResult struct{ outcome.Outcome }
+
+func (r outcomeResult) String() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s: %s. %s", gate.Subject(r.Repo, r.Issue), r.Phase, r.Why)
+	line := func(name, value string) {
+		if value != "" {
+			fmt.Fprintf(&text, "\n  %-14s%s", name, strings.ReplaceAll(value, "\n", "\n"+strings.Repeat(" ", 16)))
+		}
+	}
+	line("Detail", r.Detail)
+	line("Summary", r.Summary)
+	line("Questions", strings.Join(r.Questions, "\n"))
+	line("Pull request", r.PRURL)
+	line("Review", r.ReviewURL)
+	if line("Run", r.RunURL); r.RunID != nil {
+		line("Cost", r.Cost())
+	}
+	line("Not published", strings.Join(r.PublicationErrors, "\n"))
+	return journal.Printable(text.String())
+}

@@ -1,0 +1,146 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/runloft/runloft/internal/base/tail"
+	"github.com/runloft/runloft/internal/catalog/repository"
+	"github.com/runloft/runloft/internal/work/agent"
+	"github.com/runloft/runloft/internal/work/kernel"
+	"github.com/runloft/runloft/internal/work/sandbox"
+	"github.com/runloft/runloft/internal/work/workspace"
+)
+
+// trialTime bounds a trial of setup and verify.
+const trialTime = 30 * time.Minute
+
+// Finding is the result of one check.
+type Finding struct {
+	Repo    string `json:"repo,omitempty"`
+	Check   string `json:"check"`
+	Problem string `json:"problem,omitempty"` // and how to mend it
+	Warning bool   `json:"warning,omitempty"` // the problem need not stop work
+}
+
+type examination struct {
+	repo string
+	tell func(Finding)
+}
+
+func (e examination) check(name string, err error) bool { return e.note(name, err, false) }
+
+func (e examination) note(name string, err error, warning bool) bool {
+	f := Finding{Repo: e.repo, Check: name}
+	if err != nil {
+		f.Problem, f.Warning = err.Error(), warning
+	}
+	e.tell(f)
+	return err == nil
+}
+
+// Examine checks all that work needs, and tells each finding as it is made. It writes nothing to a host, and calls no model.
+func (w *Worker) Examine(ctx context.Context, tell func(Finding)) {
+	e := examination{tell: tell}
+	hasGit := e.check("git", workspace.CheckGit(ctx))
+	repos, err := w.Repos(ctx)
+	e.check("registry", err)
+	for _, repo := range repos {
+		e.repo = repo.Name
+		e.check("executor", w.checkExecutor(ctx, repo))
+		_, unset := agent.Environment(repo, w.Getenv)
+		e.check("variables", unset)
+		e.note("network", checkNetwork(repo), true)
+		hasBox := e.check("sandbox", w.checkBox(ctx, repo))
+		if k, err := w.connect(ctx, repo); e.check("host", err) {
+			e.check("labels", checkLabels(ctx, k))
+			if hasGit && hasBox {
+				w.rehearse(ctx, e, k)
+			}
+		}
+	}
+}
+
+func checkNetwork(repo repository.Repo) error {
+	if len(repo.Network) == 0 && repo.Agent != repository.Command {
+		return fmt.Errorf("%s can reach no model: list the host of its API under `network`", repo.Agent)
+	}
+	return nil
+}
+
+func (w *Worker) checkBox(ctx context.Context, repo repository.Repo) error {
+	box, err := w.Executor.Open(ctx, sandbox.Spec{Mounts: repo.Mounts, Network: repo.Network, Lifetime: time.Minute})
+	if err != nil {
+		return err
+	}
+	defer box.Close()
+	return checkProgram(ctx, box, "git", "version")
+}
+
+func checkProgram(ctx context.Context, box sandbox.Box, args ...string) error {
+	output := &tail.Buffer{Size: 1 << 10}
+	code, err := box.Run(ctx, sandbox.Command{Args: args, Stdout: output, Stderr: output})
+	if err == nil && code != 0 {
+		return fmt.Errorf("%s does not run in the sandbox: list the folder that holds it, and all that it needs, under `mounts`\n%s", args[0], output)
+	}
+	return err
+}
+
+// rehearse does on the base what a run would, but for the agent's turn.
+func (w *Worker) rehearse(ctx context.Context, e examination, k *kernel.Kernel) {
+	ctx, cancel := context.WithTimeout(ctx, trialTime)
+	defer cancel()
+	clone, err := w.cloneBase(ctx, k)
+	if !e.check("clone", err) {
+		return
+	}
+	defer clone.Close()
+	if k.Repo.Setup != "" && !e.check("setup", try(ctx, clone, k, k.Repo.Setup)) {
+		return
+	}
+	if line := agent.Line(k.Repo); k.Repo.Agent == repository.Command {
+		if found, err := clone.Run(ctx, sandbox.Command{Args: []string{"sh", "-c", `command -v "$0"`, line[0]}}); err != nil || found != 0 {
+			e.check("agent", errors.Join(err, fmt.Errorf("%s is not in the sandbox: list its folder under `mounts`", line[0])))
+		} else {
+			e.check("agent", nil)
+		}
+	} else {
+		e.check("agent", checkProgram(ctx, clone, append(line[:max(1, len(k.Repo.Command))], "--version")...))
+	}
+	e.note("verify", try(ctx, clone, k, k.Repo.Verify), true) // it may fail for the very fault that an issue is about
+}
+
+func (w *Worker) cloneBase(ctx context.Context, k *kernel.Kernel) (*workspace.Clone, error) {
+	dir, err := os.MkdirTemp("", "runloft-doctor-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	url, authorization := k.Host.Remote()
+	space, err := workspace.Open(ctx, dir, workspace.Remote{URL: url, Authorization: authorization}, k.Base, kernel.Branch("0"))
+	if err != nil {
+		return nil, err
+	}
+	box, err := w.Executor.Open(ctx, sandbox.Spec{Mounts: k.Repo.Mounts, Network: k.Repo.Network, Lifetime: trialTime})
+	if err != nil {
+		return nil, err
+	}
+	clone, err := space.CloneInto(ctx, box, space.Base)
+	if err != nil {
+		return nil, errors.Join(err, box.Close())
+	}
+	return clone, nil
+}
+
+func try(ctx context.Context, clone *workspace.Clone, k *kernel.Kernel, line string) error {
+	result, err := clone.Shell(ctx, line, io.Discard)
+	if err == nil && result.Code != 0 {
+		return fmt.Errorf("it fails on %s, with exit code %d: if it lacks a program, list that under `mounts`, and if a host, under `network`\n%s",
+			k.Base, result.Code, k.Secrets.Text(result.Output[max(0, len(result.Output)-1500):]))
+	}
+	return err
+}

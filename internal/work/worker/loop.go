@@ -1,0 +1,172 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/runloft/runloft/internal/catalog/repository"
+	"github.com/runloft/runloft/internal/work/gate"
+	"github.com/runloft/runloft/internal/work/kernel"
+	"github.com/runloft/runloft/internal/work/outcome"
+	"github.com/runloft/runloft/internal/work/phase"
+)
+
+// slowPolls is how many polls pass before an issue whose labels have not changed is looked at again, or one that failed is taken
+// again. A look costs about ten requests, and GitHub allows 5,000 an hour.
+const slowPolls = 5
+
+// loop is what a worker that keeps going remembers, only so as to spare the host.
+type loop struct {
+	*Worker
+	poll    time.Duration
+	report  func(outcome.Outcome)
+	swept   map[string]time.Time // by repository, when the issues that wait were last listed
+	glances map[string]glance    // by subject
+}
+
+type glance struct {
+	Sighting
+	labels    string
+	at        time.Time
+	restUntil time.Time
+}
+
+// Work takes issues until ctx ends, one from each repository in turn, and reports each outcome.
+// It returns an error only if it can work on nothing at the start. Later trouble is told, and shown on the Work page.
+func (w *Worker) Work(ctx context.Context, poll time.Duration, report func(outcome.Outcome)) error {
+	if err := w.vetAll(ctx); err != nil {
+		return err
+	}
+	presence := w.attend(ctx)
+	defer presence.leave()
+	l := &loop{Worker: w, poll: poll, report: report, swept: map[string]time.Time{}, glances: map[string]glance{}}
+	for last := ""; ; {
+		busy, err := l.round(ctx)
+		if ctx.Err() != nil {
+			return nil //nolint:nilerr // it was told to stop
+		}
+		trouble := ""
+		if err != nil {
+			trouble = err.Error()
+		}
+		if presence.complain(trouble); trouble != last && trouble != "" {
+			w.say("warning: %s", trouble)
+		}
+		if last = trouble; !busy {
+			_ = kernel.Sleep(ctx, poll) // the next round sees why
+		}
+	}
+}
+
+func (w *Worker) vetAll(ctx context.Context) error {
+	repos, err := w.served(ctx)
+	failures := []error{err}
+	var names []string
+	for _, repo := range repos {
+		k, err := w.connect(ctx, repo)
+		if err == nil {
+			err = w.vet(ctx, k)
+		}
+		if failures = append(failures, err); err == nil {
+			names = append(names, repo.Name)
+		}
+	}
+	if names == nil {
+		return errors.Join(failures...)
+	}
+	w.say("Worker %s is watching %s.", w.Name, strings.Join(names, ", "))
+	return nil
+}
+
+func (l *loop) round(ctx context.Context) (busy bool, err error) {
+	maps.DeleteFunc(l.glances, func(_ string, g glance) bool { return l.isStale(g.at) && l.Now().After(g.restUntil) })
+	repos, err := l.served(ctx)
+	for _, repo := range repos {
+		took, failure := l.visit(ctx, repo)
+		if busy = busy || took; failure != nil {
+			err = errors.Join(err, fmt.Errorf("%s: %w", repo.Name, failure))
+		}
+	}
+	return busy, err
+}
+
+func (l *loop) isStale(at time.Time) bool { return l.Now().Sub(at) > slowPolls*l.poll }
+
+// visit takes the oldest issue that it may. One that cannot be read keeps no other waiting.
+func (l *loop) visit(ctx context.Context, repo repository.Repo) (took bool, err error) {
+	k, err := l.connect(ctx, repo)
+	if err != nil {
+		return false, err
+	}
+	due, trouble := l.survey(ctx, k)
+	if len(due) == 0 {
+		return false, trouble
+	}
+	limits, err := l.limits(ctx, k)
+	if err = errors.Join(err, l.vet(ctx, k)); err != nil {
+		return false, err
+	}
+	for _, s := range due {
+		s.Held = limits.hold(s)
+		if err := l.show(ctx, s); err != nil {
+			return false, err
+		}
+	}
+	for _, s := range due {
+		if limits.hold(s) != "" {
+			continue
+		}
+		took, err := l.take(ctx, k, s, limits)
+		if trouble = errors.Join(trouble, err); took {
+			return true, trouble
+		}
+	}
+	return false, trouble
+}
+
+func (l *loop) survey(ctx context.Context, k *kernel.Kernel) (due []Sighting, trouble error) {
+	labels := calling
+	if l.isStale(l.swept[k.Repo.Name]) {
+		labels, l.swept[k.Repo.Name] = slices.Concat(calling, waiting), l.Now()
+	}
+	candidates, trouble := l.candidates(ctx, k, labels)
+	for _, c := range candidates {
+		subject := gate.Subject(k.Repo.Name, c.id)
+		g := l.glances[subject]
+		if c.urgent || c.labels != g.labels || g.Phase == phase.Checks || l.isStale(g.at) {
+			s, err := sight(ctx, k, c.id)
+			if err == nil && !s.Due {
+				err = l.show(ctx, s)
+			}
+			g.Sighting, g.labels, g.at, trouble = s, c.labels, l.Now(), errors.Join(trouble, err)
+			l.glances[subject] = g
+		}
+		if g.Due && l.Now().After(g.restUntil) {
+			due = append(due, g.Sighting)
+		}
+	}
+	return due, trouble
+}
+
+func (l *loop) take(ctx context.Context, k *kernel.Kernel, s Sighting, limits limits) (took bool, err error) {
+	subject := gate.Subject(s.Repo, s.Issue)
+	o, took, err := k.Take(ctx, s.Issue, limits.Left())
+	if errors.Is(err, kernel.ErrClaimed) {
+		delete(l.glances, subject)
+		return false, nil
+	}
+	rest := l.poll
+	if err != nil || len(o.PublicationErrors) > 0 {
+		rest *= slowPolls
+	}
+	l.glances[subject] = glance{restUntil: l.Now().Add(rest)}
+	if took {
+		l.report(o)
+	}
+	return took, err
+}

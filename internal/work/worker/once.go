@@ -1,0 +1,112 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/runloft/runloft/internal/catalog/repository"
+	"github.com/runloft/runloft/internal/work/gate"
+	"github.com/runloft/runloft/internal/work/kernel"
+	"github.com/runloft/runloft/internal/work/outcome"
+)
+
+// Round is one look at the issues.
+type Round struct {
+	Outcome *outcome.Outcome `json:"outcome"` // nil if none was taken
+	Issues  []Sighting       `json:"issues"`  // the others that were looked at
+}
+
+// Once takes one issue as far as a gate or the end: the one that is named, or else the oldest that is due.
+// A dry run looks at them all, and changes nothing.
+func (w *Worker) Once(ctx context.Context, issue string, dryRun bool) (Round, error) {
+	round := Round{Issues: []Sighting{}}
+	if _, err := w.Repo(ctx); err != nil && issue != "" {
+		return round, err
+	}
+	repos, err := w.served(ctx)
+	if err != nil {
+		return round, err
+	}
+	if !dryRun {
+		defer w.attend(ctx).leave()
+	}
+	for _, repo := range repos {
+		if err := w.onceIn(ctx, repo, issue, dryRun, &round); err != nil || round.Outcome != nil {
+			return round, err
+		}
+	}
+	return round, nil
+}
+
+func (w *Worker) onceIn(ctx context.Context, repo repository.Repo, issue string, dryRun bool, round *Round) error {
+	k, err := w.connect(ctx, repo)
+	if err != nil {
+		return err
+	}
+	candidates := []candidate{{id: issue}}
+	if issue == "" {
+		if candidates, err = w.candidates(ctx, k, slices.Concat(calling, waiting)); err != nil {
+			return err
+		}
+	}
+	if !dryRun {
+		if err := w.vet(ctx, k); err != nil {
+			return err
+		}
+	}
+	l, err := w.limits(ctx, k)
+	if err != nil {
+		return err
+	}
+	for _, c := range candidates {
+		s, err := sight(ctx, k, c.id)
+		if err != nil {
+			return err
+		}
+		if s.URL == "" && issue != "" {
+			return fmt.Errorf("%s has no issue %q", repo.Name, issue)
+		}
+		if s.Held = l.hold(s); !dryRun {
+			if err := w.offer(ctx, k, l, &s, round); err != nil || round.Outcome != nil {
+				return err
+			}
+		}
+		round.Issues = append(round.Issues, s)
+	}
+	return nil
+}
+
+// offer takes an issue if it can. It waits for the lease of a dead worker, since a restart after a crash is to pick its issue up.
+func (w *Worker) offer(ctx context.Context, k *kernel.Kernel, l limits, s *Sighting, round *Round) error {
+	if err := w.show(ctx, *s); err != nil || !s.Due || s.Held != "" {
+		return err
+	}
+	var first time.Time // the lease's end, as it was first seen
+	for waited := time.Duration(0); ; waited += time.Second {
+		o, took, err := k.Take(ctx, s.Issue, l.Left())
+		if took {
+			round.Outcome = &o
+		}
+		if !errors.Is(err, kernel.ErrClaimed) {
+			s.Phase, s.Why, s.Due = o.Phase, o.Why, false
+			return err
+		}
+		switch holder, err := w.holder(ctx, *s); {
+		case err != nil:
+			return err
+		case waited == 0:
+			first = holder.LeaseUntil
+		case holder.Worker != "" && !holder.LeaseUntil.Equal(first):
+			s.Held = holder.Worker + " has claimed it."
+			return nil
+		case waited == 2*kernel.RenewEvery:
+			w.say("%s has stopped answering. Waiting up to %s for its claim on %s to run out…", holder.Worker, kernel.Lease, gate.Subject(s.Repo, s.Issue))
+		}
+		if err := kernel.Sleep(ctx, time.Second); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,166 @@
+// Package worker finds the issues that are due, and gives them to the kernel within the team's limits.
+package worker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/runloft/runloft/internal/base/db"
+	"github.com/runloft/runloft/internal/base/redact"
+	"github.com/runloft/runloft/internal/catalog/registry"
+	"github.com/runloft/runloft/internal/catalog/repository"
+	"github.com/runloft/runloft/internal/work/agent"
+	"github.com/runloft/runloft/internal/work/forge"
+	"github.com/runloft/runloft/internal/work/gate"
+	"github.com/runloft/runloft/internal/work/journal"
+	"github.com/runloft/runloft/internal/work/kernel"
+	"github.com/runloft/runloft/internal/work/prompt"
+	"github.com/runloft/runloft/internal/work/sandbox"
+	"github.com/runloft/runloft/queries"
+)
+
+// Worker works on one issue at a time. For more at once, run more workers.
+type Worker struct {
+	DB       *db.DB
+	Registry *registry.Store
+	Journals journal.Service
+	Gates    *gate.Service
+	Prompts  prompt.Service
+	Now      func() time.Time
+
+	Name      string
+	Only      string // a repository's name; empty for all
+	Kind      queries.Executor
+	Executor  sandbox.Executor
+	Sandboxed bool
+	Dir       string // for the bare repositories
+	Getenv    func(string) string
+	Console   io.Writer
+
+	vetted map[string]bool // by all that is declared of a repository
+}
+
+// Repos returns the repositories in force, or the only one that was asked for.
+func (w *Worker) Repos(ctx context.Context) ([]repository.Repo, error) {
+	repos, err := w.Registry.Repos(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(repos) == 0 {
+		return nil, fmt.Errorf("no repository is in force: declare one in %s, run `runloft sync`, and approve it in the inbox", registry.ReposFile)
+	}
+	var names []string
+	for _, repo := range repos {
+		if names = append(names, repo.Name); strings.EqualFold(repo.Name, w.Only) {
+			return []repository.Repo{repo}, nil
+		}
+	}
+	if w.Only != "" {
+		return nil, fmt.Errorf("--repo is %q, but must be one of %s", w.Only, strings.Join(names, ", "))
+	}
+	return repos, nil
+}
+
+// Repo returns the one repository that a command is about.
+func (w *Worker) Repo(ctx context.Context) (repository.Repo, error) {
+	repos, err := w.Repos(ctx)
+	if err != nil {
+		return repository.Repo{}, err
+	}
+	if len(repos) > 1 {
+		return repository.Repo{}, fmt.Errorf("there are %d repositories: choose one with --repo, such as --repo %s", len(repos), repos[0].Name)
+	}
+	return repos[0], nil
+}
+
+// served returns the repositories whose skill has this worker's executor.
+func (w *Worker) served(ctx context.Context) (served []repository.Repo, err error) {
+	repos, err := w.Repos(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, repo := range repos {
+		if err = w.checkExecutor(ctx, repo); err == nil {
+			served = append(served, repo)
+		}
+	}
+	if served != nil {
+		return served, nil
+	}
+	return nil, err
+}
+
+func (w *Worker) checkExecutor(ctx context.Context, repo repository.Repo) error {
+	skill, err := w.Registry.Skill(ctx, repo.Skill)
+	if err == nil && skill.Executor != w.Kind {
+		return fmt.Errorf("%s works by skill %s, whose executor is %s: pass --executor %[3]s", repo.Name, skill.ID, skill.Executor)
+	}
+	return err
+}
+
+func (w *Worker) host(repo repository.Repo) (*forge.Host, error) {
+	token := strings.TrimSpace(w.Getenv(repo.TokenEnv))
+	if token == "" {
+		return nil, fmt.Errorf("%s is not set: export it, with a token that may write to %s", repo.TokenEnv, repo.Name)
+	}
+	return forge.New(repo, token), nil
+}
+
+// connect only reads.
+func (w *Worker) connect(ctx context.Context, repo repository.Repo) (k *kernel.Kernel, err error) {
+	k = &kernel.Kernel{
+		DB: w.DB, Journals: w.Journals, Gates: w.Gates, Prompts: w.Prompts, Executor: w.Executor, Console: w.Console,
+		Repo: repo, Worker: w.Name, Dir: filepath.Join(w.Dir, repo.Name+".git"), Secrets: w.secrets(repo),
+	}
+	if k.Host, err = w.host(repo); err != nil {
+		return nil, err
+	}
+	k.Env, _ = agent.Environment(repo, w.Getenv) // vet reports what is missing
+	if k.Account, err = k.Host.Account(ctx); err != nil {
+		return nil, err
+	}
+	about, err := k.Host.Repository(ctx)
+	if err == nil && !about.MayPush {
+		err = fmt.Errorf("%s, whose token %s holds, may not push to %s: give that account write access", k.Account, repo.TokenEnv, repo.Name)
+	}
+	k.Base = cmp.Or(repo.Base, about.DefaultBranch)
+	return k, err
+}
+
+var secretName = regexp.MustCompile(`(?i)KEY|TOKEN|SECRET|PASSW|CREDENTIAL`)
+
+func (w *Worker) secrets(repo repository.Repo) (known redact.Known) {
+	for _, name := range append(slices.Clone(repo.Env), repo.TokenEnv) {
+		if name == repo.TokenEnv || secretName.MatchString(name) {
+			known = append(known, strings.TrimSpace(w.Getenv(name)))
+		}
+	}
+	return known
+}
+
+// vet keeps a worker that is badly set up from spoiling one issue after another.
+func (w *Worker) vet(ctx context.Context, k *kernel.Kernel) error {
+	key := fmt.Sprint(k.Repo)
+	if w.vetted[key] {
+		return nil
+	}
+	_, unset := agent.Environment(k.Repo, w.Getenv)
+	err := errors.Join(unset, checkLabels(ctx, k), w.checkBox(ctx, k.Repo))
+	if w.vetted == nil {
+		w.vetted = map[string]bool{}
+	}
+	w.vetted[key] = err == nil
+	return err
+}
+
+func (w *Worker) say(format string, args ...any) {
+	fmt.Fprintln(w.Console, journal.Printable(fmt.Sprintf(format, args...)))
+}
