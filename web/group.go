@@ -9,8 +9,10 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
+	"github.com/runloft/runloft/internal/base/auth"
 	"github.com/runloft/runloft/internal/base/fault"
 	"github.com/runloft/runloft/internal/ledger/failure"
+	"github.com/runloft/runloft/internal/work/board"
 	"github.com/runloft/runloft/queries"
 	"github.com/runloft/runloft/views"
 )
@@ -28,11 +30,11 @@ var triageResults = map[failure.Action]string{
 }
 
 func (s *server) showGroup(c echo.Context) error {
-	page, err := s.groupPage(c, "")
+	page, err := s.groupPage(c)
 	if err != nil {
 		return err
 	}
-	return s.show(c, page)
+	return s.show(c, views.Group(page))
 }
 
 func (s *server) triage(c echo.Context) error {
@@ -41,21 +43,39 @@ func (s *server) triage(c echo.Context) error {
 		Action: failure.Action(c.FormValue("action")), Assignee: c.FormValue("assignee"), Mode: c.FormValue("failure_mode"), Note: c.FormValue("note"),
 	}
 	if err := s.Failures.Triage(c.Request().Context(), actor(c), fingerprint, decision); err != nil {
-		return s.refuse(c, err, func() (templ.Component, error) { return s.groupPage(c, decision.Note) })
+		return s.refuse(c, err, func() (templ.Component, error) {
+			page, err := s.groupPage(c)
+			page.Draft = decision.Note
+			return views.Group(page), err
+		})
 	}
 	return s.done(c, "/failures/"+fingerprint, views.Flash{Message: triageResults[decision.Action]})
 }
 
-func (s *server) groupPage(c echo.Context, draft string) (templ.Component, error) {
-	fingerprint := c.Param("fingerprint")
-	group, err := s.DB.GroupGet(c.Request().Context(), fingerprint)
+func (s *server) openIssue(c echo.Context) error {
+	page, err := s.groupPage(c)
 	if err != nil {
-		return nil, failure.Missing(fingerprint, err)
+		return err
 	}
-	page := views.GroupPage{Group: group, Draft: draft}
+	url, err := s.Board.OpenIssue(c.Request().Context(), actor(c), c.FormValue("repo"), s.evidence(page))
+	if err != nil {
+		return s.refuse(c, err, ready(views.Group(page)))
+	}
+	return s.done(c, "/failures/"+page.Group.Fingerprint, views.Flash{Message: "Opened " + url + ". Label it there, for an agent to take it."})
+}
+
+func (s *server) evidence(page views.GroupPage) board.Evidence {
+	return board.Evidence{Pages: s.baseURL, Group: page.Group, Mode: page.Mode, Totals: page.Totals, Example: page.Shown, Occurrences: page.Nearby}
+}
+
+func (s *server) groupPage(c echo.Context) (page views.GroupPage, err error) {
+	fingerprint := c.Param("fingerprint")
+	if page.Group, err = s.DB.GroupGet(c.Request().Context(), fingerprint); err != nil {
+		return page, failure.Missing(fingerprint, err)
+	}
 	if number := c.QueryParam("occurrence"); number != "" {
 		if page.Number, err = strconv.Atoi(number); err != nil || page.Number < 1 {
-			return nil, fault.Invalid.New("occurrence must be a number from 1.").In("occurrence")
+			return page, fault.Invalid.New("occurrence must be a number from 1.").In("occurrence")
 		}
 	}
 
@@ -78,8 +98,10 @@ func (s *server) groupPage(c echo.Context, draft string) (templ.Component, error
 		},
 		s.choices(&choices),
 	)
-	page.Users = choices.Users
-	return views.Group(page), err
+	if page.Users = choices.Users; err == nil && actor(c).Can(auth.SteerWork) {
+		page.Trackers, err = s.Board.Trackers(c.Request().Context(), s.evidence(page))
+	}
+	return page, err
 }
 
 func (s *server) readModes(ctx context.Context, page *views.GroupPage) error {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
@@ -13,6 +14,7 @@ import (
 	"github.com/runloft/runloft/internal/catalog/registry"
 	"github.com/runloft/runloft/internal/catalog/review"
 	"github.com/runloft/runloft/internal/learn/pattern"
+	"github.com/runloft/runloft/internal/work/gate"
 	"github.com/runloft/runloft/queries"
 	"github.com/runloft/runloft/views"
 	"github.com/runloft/runloft/web/api"
@@ -61,6 +63,9 @@ func (s *server) readCase(c echo.Context, id int64, page *views.InboxPage) error
 		return err
 	}
 	page.Case = &found
+	if page.Work, err = gate.ContentOf(found); err != nil {
+		return err
+	}
 	reads := []func(context.Context) error{func(ctx context.Context) (err error) {
 		if page.Basis, err = s.Reviews.BasisFor(ctx, actor(c), found.Review); fault.CodeOf(err) == fault.Forbidden {
 			page.Barred, err = db.Explain(err).Message, nil
@@ -102,6 +107,8 @@ func (s *server) decide(c echo.Context) error {
 		})
 		message := fmt.Sprintf("The change to %s is %s.", review.Title(decided.Review), decided.State)
 		switch {
+		case slices.Contains(gate.Kinds, decided.Kind):
+			message = fmt.Sprintf("The %s for %s is %s.", decided.Kind, decided.Subject, decided.State)
 		case decided.AppliedAt != nil:
 			message += " It is in force."
 		case decided.State == queries.ReviewApproved && decided.Awaits != "":

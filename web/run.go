@@ -68,6 +68,7 @@ func (s *server) showRun(c echo.Context) error {
 			page.Subagents, err = s.DB.RunListChildren(ctx, r.RunID, outlineRows)
 			return err
 		},
+		func(ctx context.Context) error { return s.findSuccessor(ctx, &page) },
 		func(ctx context.Context) error { return s.explainScore(ctx, &page) },
 	)
 	if err != nil {
@@ -90,6 +91,18 @@ func firstEvent(c echo.Context, r queries.Run) (int, error) {
 		return max(1, r.EventCount-views.EventsPerPage+1), nil
 	}
 	return 1, nil
+}
+
+func (s *server) findSuccessor(ctx context.Context, page *views.RunPage) error {
+	if !page.Run.Run.Supervised {
+		return nil
+	}
+	id, err := s.DB.WorkGetSuccessor(ctx, page.Run.Run.RunID)
+	if db.IsNoRows(err) {
+		return nil
+	}
+	page.Successor = &id
+	return err
 }
 
 func (s *server) explainScore(ctx context.Context, page *views.RunPage) error {

@@ -107,6 +107,7 @@ func (s *server) route(router *echo.Echo) {
 	get("/failures/modes/:code", auth.ReadAnalyses, s.showMode)
 	get("/failures/:fingerprint", auth.ReadAnalyses, s.showGroup)
 	post("/failures/:fingerprint", auth.TriageFailure, s.triage)
+	post("/failures/:fingerprint/issue", auth.SteerWork, s.openIssue)
 	get("/skills", auth.ReadAnalyses, s.showSkills)
 	get("/skills/:id", auth.ReadAnalyses, s.showSkill)
 	get("/skills/:id/revisions/:hash", auth.ReadAnalyses, s.showRevision)
@@ -119,6 +120,9 @@ func (s *server) route(router *echo.Echo) {
 	post("/patterns/:id/edit", auth.DecideReviews, s.editDraft)
 	post("/patterns/:id/review", auth.DecideReviews, s.reviewNow)
 	post("/patterns/:id/retire", auth.DecideReviews, s.retire)
+
+	get("/work", auth.ReadReviews, s.showWork)
+	post("/work", auth.SteerWork, s.steerWork)
 
 	get("/reviews", auth.ReadReviews, s.showInbox)
 	get("/reviews/:id", auth.ReadReviews, s.showInbox)

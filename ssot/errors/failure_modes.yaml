@@ -40,6 +40,41 @@ failure_modes:
     retryable: false
     http_status: 409
 
+  - code: WORK.UNVERIFIED
+    category: work
+    severity: medium
+    description: An agent's work went back to it three times, and still did not pass.
+    runbook: docs/runbooks/failures/WORK.UNVERIFIED.md
+    retryable: true
+
+  - code: WORK.SETUP_FAILED
+    category: work
+    severity: high
+    description: A repository's setup command failed in the sandbox, before the agent began.
+    runbook: docs/runbooks/failures/WORK.SETUP_FAILED.md
+    retryable: false
+
+  - code: WORK.AGENT_FAILED
+    category: work
+    severity: high
+    description: The program of a supervised agent ended in an error.
+    runbook: docs/runbooks/failures/WORK.AGENT_FAILED.md
+    retryable: true
+
+  - code: WORK.COST_LIMIT
+    category: work
+    severity: medium
+    description: A supervised run cost more than it was allowed, and was stopped.
+    runbook: docs/runbooks/failures/WORK.COST_LIMIT.md
+    retryable: false
+
+  - code: WORK.UNPUBLISHED
+    category: work
+    severity: medium
+    description: A run's label or comment did not reach the git host.
+    runbook: docs/runbooks/failures/WORK.UNPUBLISHED.md
+    retryable: true
+
   - code: REGISTRY.INVALID
     category: registry
     severity: medium

@@ -765,7 +765,7 @@ components:
 
     Run:
       type: object
-      required: [run_id, url, kind, skill_id, skill_revision, state_machine, status, state, agent, model, project, repo, ref, title, task_id, session_id, person, started_at, ended_at, duration_ms, event_count, failure_mode, pr_url, cost_usd, unpriced_tokens, score, tier, score_source, parent_run_id, agent_version, domain, invoked_skills, outcome, outcome_basis, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, output_is_lower_bound, tool_calls, retries, interventions, subagents, subagents_cost_usd]
+      required: [run_id, url, kind, skill_id, skill_revision, state_machine, status, state, agent, model, project, repo, ref, title, task_id, session_id, person, started_at, ended_at, duration_ms, event_count, failure_mode, pr_url, cost_usd, unpriced_tokens, score, tier, score_source, parent_run_id, resumed_from, agent_version, domain, invoked_skills, outcome, outcome_basis, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, output_is_lower_bound, tool_calls, retries, interventions, subagents, subagents_cost_usd]
       properties:
         run_id: {type: string, format: uuid}
         url: {type: string, description: The run's page.}
@@ -794,8 +794,9 @@ components:
         unpriced_tokens: {type: integer, format: int64, description: "What `cost_usd` leaves out."}
         score: {type: number, format: double, nullable: true, description: From 0 to 100.}
         tier: {type: string, nullable: true}
-        score_source: {type: string, nullable: true, description: "`reported`: the score rests on the agent's own word."}
+        score_source: {type: string, nullable: true, description: "`reported`: the score rests on the agent's own word. `verified`: on a worker's checks."}
         parent_run_id: {type: string, format: uuid, nullable: true, description: Of a subagent. No figure of a run includes its subagents' runs.}
+        resumed_from: {type: string, format: uuid, nullable: true, description: A worker's earlier run on the same issue.}
         agent_version: {type: string}
         domain: {type: string}
         invoked_skills: {type: array, items: {type: string}}
@@ -1131,7 +1132,7 @@ components:
       required: [by, source, min_benchmark_runs, rows, sessions, next_cursor]
       properties:
         by: {type: string}
-        source: {type: string, description: "`reported`: the scores rest on the agents' own word."}
+        source: {type: string, description: "`reported`: the scores rest on the agents' own word. `verified`: on a worker's checks."}
         min_benchmark_runs: {type: integer}
         rows: {type: array, items: {$ref: "#/components/schemas/Standing"}}
         sessions: {type: array, items: {$ref: "#/components/schemas/SessionStanding"}, description: "Imported sessions, which are not scored or ranked. The busiest come first."}
@@ -1243,7 +1244,7 @@ components:
       type: object
       required: [kind, name, result]
       properties:
-        kind: {type: string, description: "`skill`, `failure_mode`, `scoring`, `prices` or `tagging`."}
+        kind: {type: string, description: "Such as `skill`, `failure_mode`, `scoring` or `repository`."}
         name: {type: string}
         hash: {type: string}
         result: {type: string, description: "`live`, `retired`, `retires` (once merged), or its review's state."}
@@ -1280,7 +1281,7 @@ components:
       properties:
         id: {type: integer, format: int64}
         url: {type: string, description: The review's page.}
-        kind: {type: string, description: "Such as `skill`, `failure_mode` or `pattern`."}
+        kind: {type: string, description: "Such as `skill`, `failure_mode`, `pattern`, or an issue's `spec`, `plan` or `diff`."}
         subject: {type: string}
         title: {type: string, description: Where the subject is only an id.}
         hash: {type: string}
@@ -1294,7 +1295,7 @@ components:
         decided_by: {type: string, nullable: true}
         decided_at: {type: string, format: date-time, nullable: true}
         rationale: {type: string, nullable: true}
-        basis: {type: string, nullable: true, description: "Of an approval: `reviewer`, `only_reviewer`, `merge`, `auto_promote` or `first_registry`."}
+        basis: {type: string, nullable: true, description: "Of an approval: `reviewer`, `only_reviewer`, `label`, `merge`, `auto_promote` or `first_registry`."}
         overridden: {type: boolean, description: It was approved although its gate was not met.}
         applied_at: {type: string, format: date-time, nullable: true, description: When it took effect.}
         before: {$ref: "#/components/schemas/Document"}

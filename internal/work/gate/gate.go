@@ -29,6 +29,14 @@ type Content struct {
 	Concerns []string `json:"concerns,omitempty"` // whole sentences
 }
 
+// ContentOf returns nil for a review that is not of a gate.
+func ContentOf(c review.Case) (content *Content, err error) {
+	if slices.Contains(Kinds, c.Kind) {
+		err = json.Unmarshal(c.After, &content)
+	}
+	return content, err
+}
+
 // File is a document, or the patch of a file.
 type File struct {
 	Path string `json:"path"`
