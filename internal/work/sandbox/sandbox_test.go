@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/runloft/runloft/internal/work/sandbox"
+	"github.com/runloft/runloft/internal/work/sandbox/sandboxtest"
 )
 
 // executors is what the contract holds for.
@@ -22,6 +23,7 @@ var executors = map[string]func(*testing.T) sandbox.Executor{
 	"bubblewrap": func(t *testing.T) sandbox.Executor { t.Helper(); return bubblewrap(t) },
 	"relayed":    func(t *testing.T) sandbox.Executor { t.Helper(); return relayed{bubblewrap(t)} },
 	"unconfined": func(t *testing.T) sandbox.Executor { t.Helper(); return sandbox.Unconfined{Dir: t.TempDir()} },
+	"vercel":     func(t *testing.T) sandbox.Executor { t.Helper(); return sandboxtest.Vercel(t) },
 }
 
 // relayed gives every box a network, so that its commands are run by the relay.
