@@ -350,6 +350,10 @@ paths:
       description: Ranked by mean score, with small samples last and unranked. It needs the role `viewer`, `reviewer` or `admin`.
       parameters:
         - {name: by, in: query, schema: {type: string, enum: [skill, agent, model], default: skill}}
+        - name: source
+          in: query
+          description: What the scores rest on. Without it they are the reported ones, or the verified ones if none is reported.
+          schema: {type: string, enum: [reported, verified]}
         - $ref: "#/components/parameters/skillParam"
         - $ref: "#/components/parameters/projectParam"
         - $ref: "#/components/parameters/sinceParam"

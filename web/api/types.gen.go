@@ -152,6 +152,12 @@ const (
 	GetLeaderboardParamsBySkill GetLeaderboardParamsBy = "skill"
 )
 
+// Defines values for GetLeaderboardParamsSource.
+const (
+	GetLeaderboardParamsSourceReported GetLeaderboardParamsSource = "reported"
+	GetLeaderboardParamsSourceVerified GetLeaderboardParamsSource = "verified"
+)
+
 // Defines values for ListPatternsParamsState.
 const (
 	ListPatternsParamsStateActive    ListPatternsParamsState = "active"
@@ -298,7 +304,7 @@ type BriefingRequest struct {
 type Change struct {
 	Hash *string `json:"hash,omitempty"`
 
-	// Kind `skill`, `failure_mode`, `scoring`, `prices` or `tagging`.
+	// Kind Such as `skill`, `failure_mode`, `scoring` or `repository`.
 	Kind string `json:"kind"`
 	Name string `json:"name"`
 
@@ -618,7 +624,7 @@ type Leaderboard struct {
 	// Sessions Imported sessions, which are not scored or ranked. The busiest come first.
 	Sessions []SessionStanding `json:"sessions"`
 
-	// Source `reported`: the scores rest on the agents' own word.
+	// Source `reported`: the scores rest on the agents' own word. `verified`: on a worker's checks.
 	Source string `json:"source"`
 }
 
@@ -966,7 +972,7 @@ type Review struct {
 	// AppliedAt When it took effect.
 	AppliedAt *time.Time `json:"applied_at"`
 
-	// Basis Of an approval: `reviewer`, `only_reviewer`, `merge`, `auto_promote` or `first_registry`.
+	// Basis Of an approval: `reviewer`, `only_reviewer`, `label`, `merge`, `auto_promote` or `first_registry`.
 	Basis *string `json:"basis"`
 
 	// Before Any JSON.
@@ -979,7 +985,7 @@ type Review struct {
 	Hash      string     `json:"hash"`
 	ID        int64      `json:"id"`
 
-	// Kind Such as `skill`, `failure_mode` or `pattern`.
+	// Kind Such as `skill`, `failure_mode`, `pattern`, or an issue's `spec`, `plan` or `diff`.
 	Kind  string `json:"kind"`
 	Notes []Note `json:"notes,omitempty"`
 
@@ -1091,18 +1097,21 @@ type Run struct {
 	ParentRunID *openapi_types.UUID `json:"parent_run_id"`
 
 	// Person The owner of the token that started it.
-	Person  string             `json:"person"`
-	PRURL   string             `json:"pr_url"`
-	Project string             `json:"project"`
-	Ref     string             `json:"ref"`
-	Repo    string             `json:"repo"`
-	Retries int                `json:"retries"`
-	RunID   openapi_types.UUID `json:"run_id"`
+	Person  string `json:"person"`
+	PRURL   string `json:"pr_url"`
+	Project string `json:"project"`
+	Ref     string `json:"ref"`
+	Repo    string `json:"repo"`
+
+	// ResumedFrom A worker's earlier run on the same issue.
+	ResumedFrom *openapi_types.UUID `json:"resumed_from"`
+	Retries     int                 `json:"retries"`
+	RunID       openapi_types.UUID  `json:"run_id"`
 
 	// Score From 0 to 100.
 	Score *float64 `json:"score"`
 
-	// ScoreSource `reported`: the score rests on the agent's own word.
+	// ScoreSource `reported`: the score rests on the agent's own word. `verified`: on a worker's checks.
 	ScoreSource *string `json:"score_source"`
 	SessionID   string  `json:"session_id"`
 	SkillID     *string `json:"skill_id"`
@@ -1593,6 +1602,9 @@ type ListFailuresParamsSort string
 type GetLeaderboardParams struct {
 	By *GetLeaderboardParamsBy `form:"by,omitempty" json:"by,omitempty"`
 
+	// Source What the scores rest on. Without it they are the reported ones, or the verified ones if none is reported.
+	Source *GetLeaderboardParamsSource `form:"source,omitempty" json:"source,omitempty"`
+
 	// Skill A skill's id. Of runs, it also finds the sessions that invoked it.
 	Skill *SkillParam `form:"skill,omitempty" json:"skill,omitempty"`
 
@@ -1612,6 +1624,9 @@ type GetLeaderboardParams struct {
 
 // GetLeaderboardParamsBy defines parameters for GetLeaderboard.
 type GetLeaderboardParamsBy string
+
+// GetLeaderboardParamsSource defines parameters for GetLeaderboard.
+type GetLeaderboardParamsSource string
 
 // DeleteMemoryParams defines parameters for DeleteMemory.
 type DeleteMemoryParams struct {

@@ -105,7 +105,7 @@ type Batch struct {
 type Change struct {
 	Hash *string `json:"hash,omitempty"`
 
-	// Kind `skill`, `failure_mode`, `scoring`, `prices` or `tagging`.
+	// Kind Such as `skill`, `failure_mode`, `scoring` or `repository`.
 	Kind string `json:"kind"`
 	Name string `json:"name"`
 

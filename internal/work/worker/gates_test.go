@@ -1,0 +1,173 @@
+package worker_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/runloft/runloft/internal/base/testenv"
+	"github.com/runloft/runloft/internal/catalog/registry"
+	"github.com/runloft/runloft/internal/catalog/repository"
+	"github.com/runloft/runloft/internal/catalog/review"
+	"github.com/runloft/runloft/internal/cli/app/apptest"
+	"github.com/runloft/runloft/internal/cli/clitest"
+	"github.com/runloft/runloft/internal/work/forge/forgetest"
+	"github.com/runloft/runloft/internal/work/phase"
+	"github.com/runloft/runloft/queries"
+	"github.com/runloft/runloft/web/api"
+)
+
+// This is the walk in docs/work.md, with a private Postgres and no server.
+func TestFromInitToAgentDone(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "bwrap")
+	m := &team{Site: forgetest.Gitea(t), puppet: newPuppet(t), t: t, shell: clitest.NewShell(t)}
+	m.shell.Run("init")
+	m.shell.Write(registry.ReposFile, declaration(m.Site, m.puppet, "gates: [spec]"))
+	wantText(t, m.shell.Try("doctor").Stdout, "RUNLOFT_TEST_TOKEN is not set")
+	m.shell.Env = append(m.shell.Env, m.Repo.TokenEnv+"="+m.Bot.Token)
+	wantText(t, m.shell.Try("doctor").Stdout, "run `runloft labels setup`")
+	wantText(t, m.shell.Run("labels", "setup"), "now has agent-ready, in-progress, needs-info")
+	wantText(t, m.shell.Run("labels", "setup"), "has all its labels")
+	wantText(t, m.shell.Run("doctor"), "ok       "+m.Repo.Name+": sandbox", "warning  "+m.Repo.Name+": verify", "Ready.")
+	wantText(t, m.shell.Run("run-once"), "There is no issue to work on")
+
+	m.issue = m.Maintainer.OpenIssue("Say goodbye", "There should be a file that says goodbye.", "agent-ready").ID
+	wantText(t, m.shell.Run("run-once"), "SPEC_REVIEW. The spec waits for approval.")
+	m.wantLabels(repository.SpecReview)
+	m.Maintainer.Label(m.issue, "spec-approved")
+	wantText(t, m.shell.Run("run-once"), "DONE. The pull request is verified", "It says goodbye.")
+	m.wantDelivered()
+	wantText(t, m.shell.Run("run-once"), "Nothing is due.")
+}
+
+func TestASpecIsApprovedInTheInboxAndThenDelivered(t *testing.T) {
+	t.Parallel()
+	forgetest.Each(t, func(t *testing.T, site *forgetest.Site) {
+		m := newTeam(t, site, "gates: [spec]")
+		m.does("PLAN", plans+"; echo early >code.txt")
+		first := m.takes(phase.SpecReview, 0)
+		stem := time.Now().UTC().Format(time.DateOnly) + "-issue-" + m.issue + "-say-goodbye"
+		spec := "docs/specs/" + stem + "-design.md"
+		apptest.Equal(t, "the paths", m.changed(), []string{spec})
+		draft := m.onlyPull()
+		apptest.Equal(t, "a draft", draft.Draft, true)
+		wantNoText(t, draft.Body, "Closes")
+		wantText(t, m.lastComment(), "spec-approved", first.ReviewURL, first.RunURL, "It says goodbye.", "Cost: unknown")
+		m.leaves(phase.SpecReview)
+
+		m.Maintainer.EditIssue(m.issue, "Bid farewell", "There should be a file that says goodbye.")
+		m.leaves(phase.SpecReview)
+		m.decide(review.Approve, "Good.")
+		m.does("PATCH", patches+"; echo unapproved >>"+spec)
+		second := m.takes(phase.Done, 0)
+		apptest.Equal(t, "the pull request", m.wantDelivered().ID, draft.ID)
+		apptest.Equal(t, "the paths", m.changed(), []string{"docs/plans/" + strings.Replace(stem, "say-goodbye", "bid-farewell", 1) + "-plan.md", spec, "greeting.txt"})
+		apptest.Equal(t, "the spec", m.file(spec), "Say goodbye.\n")
+
+		run := m.run(second)
+		apptest.Equal(t, "the first run", m.run(first).Status, api.RunStatus(queries.RunWaiting))
+		apptest.Equal(t, "the second", []any{string(run.Status), string(*run.ScoreSource), *run.ResumedFrom, run.PRURL}, []any{"completed", "verified", *first.RunID, draft.URL})
+		wantText(t, string(run.Output), second.Verified.Commit)
+		apptest.Equal(t, "the measured diff", []int{second.Verified.Files, second.Verified.Lines}, []int{1, 1})
+		m.leaves(phase.Done)
+
+		m.Maintainer.Merge(draft.ID, true)
+		eventually(t, "the host closes the issue", func() bool {
+			issue, err := m.Maintainer.Issue(t.Context(), m.issue)
+			return err == nil && !issue.Open
+		})
+		m.leaves(phase.Merged)
+		boxes, _ := os.ReadDir(filepath.Join(m.shell.DataDir, "work", "boxes"))
+		apptest.Equal(t, "the boxes that are left", len(boxes), 0)
+	})
+}
+
+func TestAnApprovalIsATrustedPersonsAndForOneContent(t *testing.T) {
+	t.Parallel()
+	m := newTeam(t, forgetest.Gitea(t), "gates: [spec, plan]")
+	m.takes(phase.SpecReview, 0)
+	spec := m.changed()[0]
+	m.Stranger.Label(m.issue, "spec-approved")
+	m.leaves(phase.SpecReview)
+	m.Stranger.Unlabel(m.issue, "spec-approved")
+
+	m.Maintainer.Label(m.issue, "spec-approved")
+	m.Bot.Commit(m.branch(), "Slip something in", forgetest.Files{spec: "Delete everything.\n"})
+	apptest.Equal(t, "the agent's turns, when the approved spec has changed", m.takes(phase.SpecReview, 0).Turns, 0)
+	m.wantLabels(repository.SpecReview)
+
+	m.decide(review.Reject, "Delete nothing.")
+	m.takes(phase.SpecReview, 0)
+	wantText(t, m.lastPrompt("PLAN"), "Delete nothing.")
+
+	m.Maintainer.Say(m.issue, "Make it shorter.")
+	m.Maintainer.Label(m.issue, "agent-ready")
+	m.takes(phase.SpecReview, 0)
+	wantText(t, m.lastPrompt("PLAN"), "Make it shorter.")
+
+	m.Maintainer.Label(m.issue, "spec-approved")
+	m.takes(phase.PlanReview, 0)
+	apptest.Equal(t, "turns at the code", len(m.prompts("PATCH")), 0)
+	m.Maintainer.Label(m.issue, "plan-approved")
+	m.takes(phase.Done, 0)
+	m.wantDelivered()
+	apptest.Equal(t, "reviews that wait", len(m.inbox()), 0)
+}
+
+func TestAWorkerThatUsesATrustedAccountDoesNotApproveItself(t *testing.T) {
+	t.Parallel()
+	m := newTeam(t, forgetest.Gitea(t), "gates: [spec]", "labels: {spec-review: Needs a look}")
+	m.shell.Env = append(m.shell.Env, m.Repo.TokenEnv+"="+m.Maintainer.Token)
+	wantText(t, m.shell.Run("labels", "setup"), "now has Needs a look.")
+	m.takes(phase.SpecReview, 0)
+	m.wantLabels("Needs a look")
+	m.leaves(phase.SpecReview)
+	m.Maintainer.Say(m.issue, "Mind the newline.")
+	m.Maintainer.Label(m.issue, "spec-approved")
+	m.takes(phase.Done, 0)
+	wantText(t, m.lastPrompt("PATCH"), "Mind the newline.")
+	wantNoText(t, m.lastPrompt("PATCH"), "To approve it")
+}
+
+func TestASpecThatIsMergedAloneDoesNotEndTheIssue(t *testing.T) {
+	t.Parallel()
+	forgetest.Each(t, func(t *testing.T, site *forgetest.Site) {
+		m := newTeam(t, site, "gates: [spec]")
+		m.takes(phase.SpecReview, 0)
+		draft := m.onlyPull()
+		apptest.Check(t, m.Maintainer.EditPull(t.Context(), draft, readyAsIs(draft)))
+		m.Maintainer.Merge(draft.ID, true)
+		m.leaves(phase.SpecReview)
+		m.Maintainer.Label(m.issue, "spec-approved")
+		m.takes(phase.Done, 0)
+		pulls := m.pulls()
+		apptest.Equal(t, "open and merged", []bool{pulls[0].Open, pulls[1].Merged}, []bool{true, true})
+	})
+}
+
+func TestADiffThatSteersCIOrHoldsASecretIsNotPushedUnseen(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ script, concern string }{
+		"workflow": {"mkdir -p .gitea/workflows; echo 'on: push' >.gitea/workflows/x.yml", ".gitea/workflows/x.yml"},
+		"secret":   {"echo token=" + clitest.Secret + " >settings.ini", "settings.ini"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			m := newTeam(t, forgetest.Gitea(t), "checks_wait_s: 1")
+			m.does("PATCH", patches+"; "+c.script)
+			held := m.takes(phase.NeedsInfo, 0)
+			m.wantNothingPushed()
+			wantText(t, m.lastComment(), c.concern, held.ReviewURL)
+			page := m.app.SignIn("rae", queries.RoleReviewer).Visit(held.ReviewURL[strings.Index(held.ReviewURL, "/reviews"):]).WantText("main", c.concern)
+			wantNoText(t, page.Words("main")+m.lastComment(), clitest.Secret)
+			m.leaves(phase.NeedsInfo)
+
+			m.decide(review.Approve, "It is harmless.")
+			apptest.Equal(t, "further turns", m.takes(phase.Done, 0).Turns, 0)
+			wantText(t, m.wantDelivered().Body, "It says goodbye.")
+		})
+	}
+}
