@@ -10,7 +10,11 @@ import (
 	"net/url"
 	"path"
 	"strings"
+	"time"
 )
+
+// vercelMargin is how long a box outlasts its Lifetime, so that what a run spent can still be read once its time is up.
+const vercelMargin = time.Minute
 
 // Vercel makes each box a virtual machine of Vercel Sandbox.
 type Vercel struct {
@@ -23,15 +27,15 @@ type Vercel struct {
 type vercelOrder struct {
 	ProjectID     string       `json:"projectId"`
 	Image         string       `json:"image,omitempty"`
-	Timeout       int64        `json:"timeout,omitempty"` // in milliseconds
-	Persistent    bool         `json:"persistent"`        // sent though false, or Vercel would keep a snapshot of the disk
+	Timeout       int64        `json:"timeout"`    // in milliseconds
+	Persistent    bool         `json:"persistent"` // sent though false, or Vercel would keep a snapshot of the disk
 	NetworkPolicy vercelPolicy `json:"networkPolicy"`
 }
 
 // prepareScript makes a box's folders, and tries what the other scripts need of the image.
 const prepareScript = `set -e; mkdir -p "$@"; find . -maxdepth 0 -printf ''; set -- 1; ` + markScript + `; grep -q '^Max file locks  *1 ' /proc/self/limits`
 
-// Open implements Executor. It refuses Mounts, and Vercel stops the box once Lifetime is over.
+// Open implements Executor. It refuses Mounts, and Vercel stops the box soon after Lifetime is over.
 func (v Vercel) Open(ctx context.Context, spec Spec) (Box, error) {
 	if err := v.check(); err != nil {
 		return nil, err
@@ -43,7 +47,8 @@ func (v Vercel) Open(ctx context.Context, spec Spec) (Box, error) {
 	if err != nil {
 		return nil, err
 	}
-	box, err := v.create(ctx, vercelOrder{ProjectID: v.ProjectID, Image: v.Image, Timeout: spec.Lifetime.Milliseconds(), NetworkPolicy: policy})
+	timeout := max(spec.Lifetime, 0) + vercelMargin
+	box, err := v.create(ctx, vercelOrder{ProjectID: v.ProjectID, Image: v.Image, Timeout: timeout.Milliseconds(), NetworkPolicy: policy})
 	if hasStatus(err, http.StatusUnauthorized, http.StatusForbidden) {
 		err = fmt.Errorf("%w; check that VERCEL_TOKEN is valid for VERCEL_TEAM_ID and VERCEL_PROJECT_ID", err)
 	}

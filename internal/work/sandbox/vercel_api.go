@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -20,6 +21,7 @@ const (
 	firstPause     = 200 * time.Millisecond
 	longestPause   = 30 * time.Second
 	maxAnswer      = 32 << 20 // of one that is held in memory
+	jsonLines      = "application/x-ndjson"
 )
 
 // vercelAPI makes requests for one team.
@@ -29,6 +31,7 @@ type vercelRequest struct {
 	method, path string
 	header       http.Header
 	body         []byte
+	answerType   string // if it is not JSON
 	unrepeatable bool
 }
 
@@ -48,11 +51,17 @@ func (r vercelRequest) once() vercelRequest {
 	return r
 }
 
-// vercelError is an answer other than success.
+// expecting marks a request whose answer is not decoded whole, so that only its content type tells it from a gateway's page.
+func (r vercelRequest) expecting(contentType string) vercelRequest {
+	r.answerType = contentType
+	return r
+}
+
+// vercelError is an answer other than the one asked for.
 type vercelError struct {
-	status     int
-	message    string
-	retryAfter time.Duration
+	status        int
+	code, message string
+	retryAfter    time.Duration
 }
 
 func (e vercelError) Error() string {
@@ -62,6 +71,12 @@ func (e vercelError) Error() string {
 func hasStatus(err error, statuses ...int) bool {
 	answer, ok := errors.AsType[vercelError](err)
 	return ok && slices.Contains(statuses, answer.status)
+}
+
+// isDown reports whether an error says that the virtual machine has stopped, is stopping, or has been deleted.
+func isDown(err error) bool {
+	answer, _ := errors.AsType[vercelError](err)
+	return answer.code == "sandbox_stopping" || hasStatus(err, http.StatusGone, http.StatusNotFound)
 }
 
 // call makes a request, and decodes the answer into result unless that is nil.
@@ -113,15 +128,25 @@ func (a vercelAPI) send(ctx context.Context, r vercelRequest) (io.ReadCloser, er
 	if err != nil {
 		return nil, err
 	}
-	if response.StatusCode < http.StatusMultipleChoices {
-		return response.Body, nil
+	if response.StatusCode >= http.StatusMultipleChoices {
+		defer response.Body.Close()
+		return nil, readError(response)
 	}
-	defer response.Body.Close()
-	var failure struct{ Error struct{ Message string } }
+	if got := response.Header.Get("Content-Type"); !strings.HasPrefix(got, r.answerType) {
+		response.Body.Close()
+		return nil, vercelError{status: response.StatusCode, message: fmt.Sprintf("the content type is %q, not %s", got, r.answerType)}
+	}
+	return response.Body, nil
+}
+
+func readError(response *http.Response) vercelError {
+	var failure struct {
+		Error struct{ Code, Message string }
+	}
 	_ = json.NewDecoder(io.LimitReader(response.Body, maxAnswer)).Decode(&failure) // a gateway's answer is not JSON
 	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
-	return nil, vercelError{
-		status: response.StatusCode, message: cmp.Or(failure.Error.Message, http.StatusText(response.StatusCode)),
+	return vercelError{
+		status: response.StatusCode, code: failure.Error.Code, message: cmp.Or(failure.Error.Message, http.StatusText(response.StatusCode)),
 		retryAfter: time.Duration(seconds) * time.Second,
 	}
 }

@@ -55,9 +55,11 @@ func (b *vercelBox) Read(ctx context.Context, name string) (content io.ReadClose
 	}
 	// Vercel does not say what it makes of a folder, or of a FIFO.
 	if _, err = b.script(ctx, `test -f "$1"`, b.path("work", name)); err == nil {
-		content, err = b.api.open(ctx, post(b.session+"/fs/read", map[string]string{"path": b.path("work", name)}))
-	}
-	if _, irregular := errors.AsType[scriptFailure](err); irregular || hasStatus(err, http.StatusNotFound) {
+		request := post(b.session+"/fs/read", map[string]string{"path": b.path("work", name)})
+		if content, err = b.api.open(ctx, request.expecting("application/octet-stream")); hasStatus(err, http.StatusNotFound) {
+			err = fs.ErrNotExist
+		}
+	} else if _, irregular := errors.AsType[scriptFailure](err); irregular {
 		err = fs.ErrNotExist
 	}
 	if err != nil {

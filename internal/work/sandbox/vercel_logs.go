@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"strings"
 )
 
@@ -84,11 +85,13 @@ func (l *vercelLogs) take(line []byte, seen map[string]int) error {
 	return err
 }
 
-// follow passes on a command's output, and returns its exit code. It connects again whenever the stream breaks.
+// follow passes on a command's output, and returns its exit code. It connects again whenever the stream breaks,
+// and waits longer each time that brings nothing new.
 func (b *vercelBox) follow(ctx context.Context, running string, command Command) (int, error) {
 	logs := newVercelLogs(command.Stdout, command.Stderr)
-	for {
-		stream, err := b.api.open(ctx, get(running+"/logs"))
+	for wait := firstPause; ; wait = min(2*wait, longestPause) {
+		before := maps.Clone(logs.written)
+		stream, err := b.api.open(ctx, get(running+"/logs").expecting(jsonLines))
 		if err != nil {
 			return 0, err
 		}
@@ -100,7 +103,10 @@ func (b *vercelBox) follow(ctx context.Context, running string, command Command)
 		if !errors.Is(err, errBroken) {
 			return 0, err
 		}
-		if err := pause(ctx, firstPause); err != nil {
+		if !maps.Equal(before, logs.written) {
+			wait = firstPause
+		}
+		if err := pause(ctx, wait); err != nil {
 			return 0, err
 		}
 	}
@@ -127,7 +133,7 @@ func (b *vercelBox) script(ctx context.Context, script string, args ...string) (
 	order := shellCommand(script, args...)
 	order.Wait, order.Logs = true, true
 	for attempt := 1; ; attempt++ {
-		stream, err := b.api.open(ctx, post(b.session+"/cmd", order))
+		stream, err := b.api.open(ctx, post(b.session+"/cmd", order).expecting(jsonLines))
 		if err != nil {
 			return "", err
 		}

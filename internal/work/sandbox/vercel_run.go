@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
-	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
@@ -78,7 +77,7 @@ func (b *vercelBox) Run(ctx context.Context, command Command) (int, error) {
 		if running != "" {
 			_ = b.api.call(ctx, post(running+"/kill", map[string]syscall.Signal{"signal": syscall.SIGKILL}), nil) // it may have ended
 		}
-		if _, failed := b.script(ctx, sweepScript+"; true", mark, input); failed != nil && !hasStatus(failed, http.StatusGone) {
+		if _, failed := b.script(ctx, sweepScript+"; true", mark, input); failed != nil && !isDown(failed) {
 			return 0, survivors{errors.Join(err, failed)}
 		}
 		return code, err
