@@ -35,8 +35,10 @@ func parseEndpoint(text string) (endpoint, error) {
 		return e, nil
 	}
 	e.host = strings.TrimSuffix(strings.ToLower(host), ".")
-	if name := strings.TrimPrefix(e.host, "*."); name == "" || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_.") != "" {
-		return e, fmt.Errorf("%q is not host, *.domain or host:port", text)
+	for label := range strings.SplitSeq(strings.TrimPrefix(e.host, "*."), ".") {
+		if label == "" || strings.Trim(label, "abcdefghijklmnopqrstuvwxyz0123456789-_") != "" {
+			return e, fmt.Errorf("%q is not host, *.domain or host:port", text)
+		}
 	}
 	return e, nil
 }

@@ -2,7 +2,10 @@ package sandbox_test
 
 import (
 	"context"
+	"fmt"
 	"io"
+	"net"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -22,6 +25,9 @@ var serial atomic.Int64
 
 func TestMain(m *testing.M) {
 	sandbox.Relay()
+	if name := os.Getenv(playWorker); name != "" {
+		panic(work(name, os.Args[1], os.Args[2]))
+	}
 	if err := os.Setenv(workerSecret, "of the worker"); err != nil {
 		panic(err)
 	}
@@ -100,6 +106,17 @@ func write(t *testing.T, dir, name, text string) string {
 	must(t, os.MkdirAll(filepath.Dir(path), 0o755))
 	must(t, os.WriteFile(path, []byte(text), 0o755))
 	return path
+}
+
+// serve answers every request on a new listener with a greeting, and returns its address.
+func serve(t *testing.T, network, address, greeting string) string {
+	t.Helper()
+	listener, err := new(net.ListenConfig).Listen(t.Context(), network, address)
+	must(t, err)
+	server := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, greeting) })}
+	go func() { _ = server.Serve(listener) }()
+	t.Cleanup(func() { must(t, server.Close()) })
+	return listener.Addr().String()
 }
 
 func eventually(t *testing.T, what string, holds func() bool) {

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/user"
 	"path/filepath"
@@ -57,6 +58,18 @@ func (o offLimits) check(mount string) error {
 			return errors.New("it is a home folder")
 		case path == workPath, withinAny(path, []string{workPath + "/" + Home, workPath + "/" + Repo, relayFolder}):
 			return errors.New("the sandbox has a folder of its own there")
+		}
+	}
+	return checkNoSocket(mount)
+}
+
+// checkNoSocket refuses a server's folder, since a socket can be used even where it is read-only.
+// It looks no deeper than the top, as a mount may hold millions of files.
+func checkNoSocket(mount string) error {
+	entries, _ := os.ReadDir(mount) // a file has none
+	for _, entry := range entries {
+		if entry.Type() == fs.ModeSocket {
+			return fmt.Errorf("it holds the socket %s", entry.Name())
 		}
 	}
 	return nil

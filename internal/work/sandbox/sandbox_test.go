@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/runloft/runloft/internal/base/testenv"
 	"github.com/runloft/runloft/internal/work/sandbox"
 	"github.com/runloft/runloft/internal/work/sandbox/sandboxtest"
 )
@@ -34,17 +35,15 @@ func (r relayed) Open(ctx context.Context, spec sandbox.Spec) (sandbox.Box, erro
 	return r.Bubblewrap.Open(ctx, spec)
 }
 
-// each runs a test on a box of each executor, or of those that are named.
-func each(t *testing.T, test func(*testing.T, sandbox.Box), only ...string) {
+// each runs a test on a box of each executor.
+func each(t *testing.T, test func(*testing.T, sandbox.Box)) {
 	t.Helper()
 	t.Parallel()
 	for name, executor := range executors {
-		if len(only) == 0 || slices.Contains(only, name) {
-			t.Run(name, func(t *testing.T) {
-				t.Parallel()
-				test(t, open(t, executor(t), sandbox.Spec{Lifetime: time.Hour}))
-			})
-		}
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, open(t, executor(t), sandbox.Spec{Lifetime: time.Hour}))
+		})
 	}
 }
 
@@ -124,10 +123,23 @@ c"; ln -s x.bundle ../out/link`, "")
 		if got, err := box.List(t.Context()); len(got) > 0 || err != nil {
 			t.Errorf("no folders hold %v, %v", got, err)
 		}
-		if _, err := box.Read(t.Context(), "out/absent"); !errors.Is(err, fs.ErrNotExist) {
-			t.Errorf("reading what is absent gave %v", err)
+		wantOutput(t, box, "mkfifo ../out/fifo", "")
+		for _, path := range []string{"out/absent", "out/empty", "out/fifo"} {
+			if _, err := box.Read(t.Context(), path); !errors.Is(err, fs.ErrNotExist) {
+				t.Errorf("reading %s gave %v", path, err)
+			}
 		}
 		wantError(t, box.Write(t.Context(), "../beside", strings.NewReader("")), "relative path")
+	})
+}
+
+func TestGit(t *testing.T) {
+	testenv.Program(t, "git")
+	each(t, func(t *testing.T, box sandbox.Box) {
+		t.Helper()
+		must(t, box.Write(t.Context(), "repo/a.txt", strings.NewReader("one\n")))
+		wantOutput(t, box, `git config --global user.name A; git config --global user.email a@example.com; git init -q -b main`, "")
+		wantOutput(t, box, `echo two >>a.txt; git add .; git commit -qm first; git log --format=%an; git show HEAD:a.txt`, "A\none\ntwo\n")
 	})
 }
 
