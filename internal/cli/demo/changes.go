@@ -96,7 +96,7 @@ func registryHistory() []episode {
 }
 
 func (w *world) beginRegistry(ctx context.Context, at time.Time) error {
-	w.clock, w.main = at.Add(time.Second), registry.Files{registry.SkillsFile: []byte(firstSkills)}
+	w.clock, w.main = at.Add(time.Second), registry.Files{registry.SkillsFile: []byte(firstSkills), registry.ReposFile: []byte(firstRepos)}
 	return w.merge(ctx, w.main)
 }
 

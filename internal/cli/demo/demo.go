@@ -23,7 +23,7 @@ import (
 
 // Fill writes the demo's data up to now, with working hours in now's zone. The
 // same now gives the same runs. A database that has runs gets only those since
-// its newest, and no more users, tokens, triage, reviews, memory, sessions or patterns.
+// its newest, and no more users, tokens, triage, reviews, memory, sessions, issues or patterns.
 func Fill(ctx context.Context, database *db.DB, builtIn registry.Source, now time.Time) error {
 	w := &world{builtIn: builtIn, now: now, clock: now, turns: map[string]int{}, fingerprints: map[*mishap]string{}}
 	w.Services = app.Wire(database, builtIn, func() time.Time { return w.clock })
@@ -101,6 +101,9 @@ func (w *world) begin(ctx context.Context, from time.Time) error {
 		return err
 	}
 	if err := w.converse(ctx); err != nil {
+		return err
+	}
+	if err := w.supervise(ctx); err != nil {
 		return err
 	}
 	w.clock = w.now

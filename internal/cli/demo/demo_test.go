@@ -18,6 +18,7 @@ import (
 	"github.com/runloft/runloft/internal/ledger/memory"
 	"github.com/runloft/runloft/internal/ledger/run"
 	"github.com/runloft/runloft/internal/ledger/score"
+	"github.com/runloft/runloft/internal/work/phase"
 	"github.com/runloft/runloft/queries"
 )
 
@@ -34,6 +35,7 @@ func TestFill(t *testing.T) {
 	checkFailures(t, a)
 	checkReviews(t, a)
 	checkPatterns(t, a)
+	checkWork(t, a)
 	link, ok, err := a.Auth.FirstLink(t.Context())
 	apptest.Check(t, err)
 	if !ok || link.User != "admin" {
@@ -51,6 +53,7 @@ func TestFill(t *testing.T) {
 	between(t, "runs added after two days", len(later)-len(runs), 50, 100)
 	checkRunning(t, a, later)
 	between(t, "users, tokens and notes added", onceOnly(t, a)-before, 0, 0)
+	checkWork(t, a)
 }
 
 // fill returns all the reported runs that there then are.
@@ -122,7 +125,7 @@ func checkFailures(t *testing.T, a *apptest.App) {
 		modes[s.FailureGroup.FailureMode] += s.Occurrences
 	}
 	between(t, "groups", len(all), 18, 23)
-	between(t, "modes", len(modes), 12, 18)
+	between(t, "modes", len(modes), 13, 19)
 	between(t, "refusals", modes[string(fault.StateMachineSkip)], 2, 15)
 	groups("unclassified groups", 1, 1, func(g queries.FailureGroup) bool { return g.FailureMode == registry.Unclassified })
 	groups("new groups", 1, 2, func(g queries.FailureGroup) bool { return a.Now().Sub(g.FirstSeenAt) < 3*listing.Day })
@@ -156,6 +159,34 @@ func checkPatterns(t *testing.T, a *apptest.App) {
 		verdicts[p.Title] = p.Verdict
 	}
 	apptest.Equal(t, "verdicts", verdicts, map[string]string{"Use pnpm, never npm": "helped", "Take care with edits": "no_clear_effect"})
+}
+
+func checkWork(t *testing.T, a *apptest.App) {
+	t.Helper()
+	b, err := a.Board.Get(t.Context(), auth.Console)
+	apptest.Check(t, err)
+	between(t, "repositories", len(b.Repos), 3, 3)
+	between(t, "workers", len(b.Workers), 0, 0)
+	type state struct {
+		Run                       queries.RunStatus
+		Claimed, InInbox, Resumed bool
+	}
+	states := map[phase.Phase]state{}
+	for _, row := range b.Issues {
+		last, err := a.Runs.Get(t.Context(), auth.Console, *row.WorkIssue.RunID)
+		apptest.Check(t, err)
+		states[phase.Phase(row.WorkIssue.Phase)] = state{last.Run.Status, row.Claimed, row.ReviewID != 0, last.Run.ResumedFrom != nil}
+		if !row.Priced || row.WorkIssue.ChangedAt.After(a.Now()) {
+			t.Errorf("issue %s has no cost, or has changed in the future", row.WorkIssue.Issue)
+		}
+	}
+	apptest.Equal(t, "the issues", states, map[phase.Phase]state{
+		phase.Plan:       {Run: queries.RunWaiting},
+		phase.SpecReview: {Run: queries.RunWaiting, InInbox: true},
+		phase.NeedsInfo:  {Run: queries.RunFailed},
+		phase.Done:       {Run: queries.RunCompleted},
+		phase.Merged:     {Run: queries.RunCompleted, Resumed: true},
+	})
 }
 
 func groupsOf(t *testing.T, a *apptest.App) []failure.Summary {

@@ -67,14 +67,19 @@ func (t *task) conversation(id string, mistakes []session.Event) session.Session
 	}
 	d.add(session.Event{Kind: queries.EventEdit, Tool: "Edit", Command: "{file}", Diff: "@@\n-// TODO: {cause}\n+// {fix}.\n"})
 	d.Outcome, d.Basis = d.conclude()
-	d.AsOf = t.clock
-	for i, u := range t.usage() {
+	d.bill()
+	return d.Session
+}
+
+// bill adds the usage of the time since the task's start.
+func (d *dialogue) bill() {
+	d.AsOf = d.clock
+	for _, u := range d.usage() {
 		d.Responses = append(d.Responses, session.Response{
-			ID: fmt.Sprint(d.ID, i), At: t.clock, Model: u.Model, Summed: true,
+			ID: fmt.Sprint(d.ID, len(d.Responses)), At: d.clock, Model: u.Model, Summed: true,
 			Input: u.InputTokens, Output: u.OutputTokens, CacheRead: u.CacheReadTokens, CacheWrite: u.CacheWriteTokens,
 		})
 	}
-	return d.Session
 }
 
 func (d *dialogue) conclude() (session.Outcome, string) {
