@@ -35,7 +35,7 @@ func TestVariablesAreNotInTheProcessList(t *testing.T) {
 	box := open(t, bubblewrap(t), sandbox.Spec{})
 	secret := "key-" + t.TempDir()
 	done := start(t.Context(), box, ": >ready; until test -e go; do sleep 0.02; done", "API_KEY="+secret)
-	waitFor(t, box, "repo/ready")
+	waitUntilReady(t, box)
 	wantNoProcess(t, secret)
 	must(t, box.Write(t.Context(), "repo/go", strings.NewReader("")))
 	must(t, <-done)

@@ -128,10 +128,11 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	}
 }
 
-func waitFor(t *testing.T, box sandbox.Box, path string) {
+// waitUntilReady waits for a command to make the file "ready".
+func waitUntilReady(t *testing.T, box sandbox.Box) {
 	t.Helper()
-	eventually(t, path+" exists", func() bool {
-		file, err := box.Read(t.Context(), path)
+	eventually(t, "the command is ready", func() bool {
+		file, err := box.Read(t.Context(), "repo/ready")
 		return err == nil && file.Close() == nil
 	})
 }

@@ -179,7 +179,7 @@ func TestCancellationEndsGrandchildren(t *testing.T) {
 		script, argument := sleepers(t)
 		ctx, cancel := context.WithCancelCause(t.Context())
 		done := start(ctx, box, "trap '' TERM; "+script+"; sleep 600")
-		waitFor(t, box, "repo/ready")
+		waitUntilReady(t, box)
 		if len(processes(t, argument)) < 2 {
 			t.Error("the grandchildren cannot be seen")
 		}
@@ -210,7 +210,7 @@ func TestCloseEndsACommand(t *testing.T) {
 		t.Helper()
 		script, argument := sleepers(t)
 		done := start(t.Context(), box, script+"; sleep 600")
-		waitFor(t, box, "repo/ready")
+		waitUntilReady(t, box)
 		must(t, box.Close())
 		if err := <-done; err == nil {
 			t.Error("the command seems to have finished")

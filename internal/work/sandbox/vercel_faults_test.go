@@ -148,7 +148,7 @@ func TestVercelStartsNothingTwice(t *testing.T) {
 	<-started
 	func() {
 		defer close(started)
-		waitFor(t, box, "repo/ready")
+		waitUntilReady(t, box)
 	}()
 	wantError(t, <-done, "502")
 	wantNoProcess(t, argument)
@@ -205,7 +205,7 @@ func TestVercelTimeoutEndsACommand(t *testing.T) {
 	fake := sandboxtest.NewFake(t)
 	box := open(t, fake.Vercel, sandbox.Spec{})
 	done := start(t.Context(), box, ": >ready; sleep 600")
-	waitFor(t, box, "repo/ready")
+	waitUntilReady(t, box)
 	fake.Expire()
 	wantError(t, <-done, "run sh", "has stopped")
 	must(t, box.Close())
