@@ -42,9 +42,9 @@ type GroupPage struct {
 	Newest int           // the number of the first of Nearby
 	Nearby []queries.OccurrenceListRow
 
-	Modes, Users []string // to choose from
-	Trackers     []board.Tracker
-	Draft        string // a note that was refused
+	Modes, Users []string        // to choose from
+	Trackers     []board.Tracker // first the one where it happens most
+	Draft        string          // a note that was refused
 }
 
 func (p GroupPage) occurrenceURL(number int) string {

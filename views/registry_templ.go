@@ -77,7 +77,7 @@ func Registry(p RegistryPage) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = heading("Registry", "Skills, scoring and failure modes are files in git. This is what is in force.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = heading("Registry", "Skills, scoring, failure modes and repositories are files in git. This is what is in force.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -83,7 +83,7 @@ func Inbox(p InboxPage) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = heading("Reviews", "Registry changes, patterns, and agents' specs and plans. A change takes effect once it is both merged and approved.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = heading("Reviews", "Patterns, agents' specs, plans and diffs, and registry changes, which take effect once they are both merged and approved.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -281,7 +281,7 @@ func emptyInbox(f review.Filter) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = empty(tick, "Nothing is waiting", "A pattern appears here when it is detected, and a change to the registry when it is proposed or synced.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = empty(tick, "Nothing is waiting", "A pattern appears here when it is detected, a change to the registry when it is proposed or synced, and an agent's work when it reaches a gate.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

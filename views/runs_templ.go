@@ -92,7 +92,7 @@ func Runs(p RunsPage) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = heading("Runs", "Every imported session and reported attempt, newest first.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = heading("Runs", "Every imported session, and every reported or supervised attempt, newest first.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -14,11 +14,16 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
+	"github.com/runloft/runloft/internal/base/auth"
 	"github.com/runloft/runloft/internal/base/testenv"
 	"github.com/runloft/runloft/internal/catalog/registry"
+	"github.com/runloft/runloft/internal/catalog/repository"
 	"github.com/runloft/runloft/internal/cli/app/apptest"
 	"github.com/runloft/runloft/internal/cli/clitest"
 	"github.com/runloft/runloft/internal/cli/demo"
+	"github.com/runloft/runloft/internal/work/board"
+	"github.com/runloft/runloft/internal/work/outcome"
+	"github.com/runloft/runloft/internal/work/phase"
 	"github.com/runloft/runloft/queries"
 	"github.com/runloft/runloft/web/api"
 )
@@ -145,6 +150,7 @@ func TestEveryPageIsAccessibleEmptyAndFull(t *testing.T) {
 		"overview": "/", "runs": "/runs", "failures": "/failures", "skill": "/skills/fix-ci", "leaderboard": "/leaderboard",
 		"access": "/access", "mode": "/failures/modes/AGENT.TIMEOUT", "not-found": "/nothing",
 		"reviews": "/reviews", "memory": "/memory", "registry": "/registry", "usage": "/usage", "search": "/search", "people": "/people", "patterns": "/patterns",
+		"work": "/work",
 	} {
 		b.audit(axe, "empty-"+name, path)
 	}
@@ -162,6 +168,7 @@ func TestEveryPageIsAccessibleEmptyAndFull(t *testing.T) {
 		"reviews": "/reviews?kind=skill", "review-promotion": first("/reviews?kind=skill", ".queue li:last-child a"), "reviews-closed": "/reviews?state=closed",
 		"revisions": "/skills/update-dependencies", "revision": first("/skills/fix-ci", "#revisions tbody tr:last-child [data-row]"),
 		"audit": "/audit", "memory": "/memory", "memory-entry": first("/memory", "[data-row]"),
+		"work": "/work?refresh=off", "review-spec": "/reviews?kind=spec", "run-supervised": first("/work", ".issues:last-child a[href^='/runs']"),
 		"usage": "/usage?by=model", "search": "/search?q=test", "people": "/people",
 		"session":    first("/runs?kind=session&failure_mode=TEST.FAILED", "[data-row]"),
 		"run-failed": failed, "event": failed + "/events/1",
@@ -170,6 +177,29 @@ func TestEveryPageIsAccessibleEmptyAndFull(t *testing.T) {
 		"mode":          first("/failures", "[aria-label='Failure modes'] [data-row]"),
 		"group":         first("/failures?state=regressed", "[aria-label='Failure groups'] [data-row]"),
 	} {
+		b.audit(axe, name, path)
+	}
+}
+
+// The demo has no workers, claims or diffs.
+func TestWorkInProgressIsAccessible(t *testing.T) {
+	t.Parallel()
+	script, err := os.ReadFile(testenv.File(t, "RUNLOFT_TEST_AXE"))
+	apptest.Check(t, err)
+	axe, app := string(script), apptest.New(t)
+	b, s := newBrowser(t, app.URL), newShop(t, app)
+	b.signIn(app.Link("ada", queries.RoleAdmin))
+	b.audit(axe, "work-idle", "/work?refresh=off")
+
+	s.staff()
+	held := s.take("1", "Run the linter in CI")
+	diff := held.ask(repository.Diff, ciChange)
+	held.end(outcome.Outcome{Phase: phase.NeedsInfo, Why: "A person must see the change before it is pushed.", Status: queries.RunWaiting, ReviewURL: diff})
+	stopped := s.take("2", strings.Repeat("Unbroken", 30))
+	stopped.end(stuck)
+	apptest.Check(t, s.take("3", "Round the cart's total once").Patching(t.Context()))
+	apptest.Check(t, app.Board.Steer(t.Context(), auth.Console, board.Pause, shopRepo, ""))
+	for name, path := range map[string]string{"work-busy": "/work?refresh=off", "review-diff": diff, "run-needs-info": stopped.URL()} {
 		b.audit(axe, name, path)
 	}
 }

@@ -101,6 +101,11 @@ func (s *server) groupPage(c echo.Context) (page views.GroupPage, err error) {
 	if page.Users = choices.Users; err == nil && actor(c).Can(auth.SteerWork) {
 		page.Trackers, err = s.Board.Trackers(c.Request().Context(), s.evidence(page))
 	}
+	inRepo := map[string]int{}
+	for _, source := range page.Sources {
+		inRepo[source.Repo] += source.Occurrences
+	}
+	slices.SortStableFunc(page.Trackers, func(a, b board.Tracker) int { return inRepo[b.Repo] - inRepo[a.Repo] })
 	return page, err
 }
 

@@ -36,6 +36,7 @@ func TestEmptyPagesGiveANextStep(t *testing.T) {
 	_, ada := setUp(t)
 	for path, next := range map[string]string{
 		"/": "curl", "/runs": "curl", "/skills/fix-ci": `"skill_id": "fix-ci"`, "/failures": "runloft import", "/leaderboard": "How to finish",
+		"/leaderboard?source=verified": "Give a worker an issue", "/work": "runloft doctor",
 		"/skills?q=zzz": "Clear the filters", "/failures/modes/AGENT.TIMEOUT": "all time",
 	} {
 		ada.Visit(path).Want(http.StatusOK).WantText(".empty", next)
@@ -214,7 +215,7 @@ func TestSkillsAndLeaderboardsShowTiersOnlyWithEnoughRuns(t *testing.T) {
 
 	ada.Visit("/skills").WantText(".tile:contains(fix-issue)", "100% (5/5)", "Tier A").WantText(".tile:contains(write-tests)", "No tier yet")
 	ada.Visit("/skills?tag=maintenance&q=docs").WantCount(".tile", 1)
-	ada.Visit("/skills/fix-issue").WantText(".phases", "3. VERIFY").WantText(".figures", "Reported runs 5", "100%", "97.5").WantCount("[aria-label=Runs] tbody tr", 5)
+	ada.Visit("/skills/fix-issue").WantText(".phases", "3. VERIFY").WantText(".figures", "Agent runs 5", "100%", "97.5").WantCount("[aria-label=Runs] tbody tr", 5)
 	for by, names := range map[string][2]string{"skill": {"fix-issue", "write-tests"}, "agent": {"claude", "codex"}, "model": {"large", "No model named"}} {
 		ada.Visit("/leaderboard?by="+by).WantText("tbody:contains('Tier A')", names[0], "97.5", "100% (5/5)").WantText("tbody:contains('Not ranked')", names[1])
 	}

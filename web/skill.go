@@ -73,7 +73,7 @@ func (s *server) skillEvidence(c echo.Context, id string, into *views.Evidence) 
 		},
 		func(ctx context.Context) error {
 			board, err := s.Scores.Leaderboard(ctx, actor(c), score.Filter{Skill: id, Window: recent})
-			if into.Scoring = board.Scoring; len(board.Rows) > 0 {
+			if into.Scoring, into.Source = board.Scoring, board.Source; len(board.Rows) > 0 {
 				into.Standing = board.Rows[0]
 			}
 			return err

@@ -25,19 +25,23 @@ func (s *server) showSkills(c echo.Context) error {
 	if err != nil {
 		return fmt.Errorf("list skills: %w", err)
 	}
-	board, err := s.Scores.Leaderboard(ctx, actor(c), score.Filter{Window: listing.Window{Since: views.RecentPeriod}})
-	if err != nil {
-		return err
+	// As on its own page, a skill stands by its verified scores only if it has no reported one.
+	for _, source := range []queries.ScoreSource{queries.ScoreVerified, queries.ScoreReported} {
+		board, err := s.Scores.Leaderboard(ctx, actor(c), score.Filter{Source: source, Window: listing.Window{Since: views.RecentPeriod}})
+		if err != nil {
+			return err
+		}
+		page.Scoring = board.Scoring
+		for _, row := range board.Rows {
+			page.Standings[row.Key] = row
+		}
 	}
 
 	if err := s.readInvocations(c, &page, skills); err != nil {
 		return err
 	}
 
-	page.Skills, page.Tags, page.Scoring = page.Filter.Select(skills), skill.Tags(skill.Filter{}.Select(skills)), board.Scoring
-	for _, row := range board.Rows {
-		page.Standings[row.Key] = row
-	}
+	page.Skills, page.Tags = page.Filter.Select(skills), skill.Tags(skill.Filter{}.Select(skills))
 	for _, declared := range skills {
 		if declared.RetiredAt != nil {
 			page.Retired = append(page.Retired, declared)

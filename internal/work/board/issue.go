@@ -10,6 +10,7 @@ import (
 	"github.com/runloft/runloft/internal/base/auth"
 	"github.com/runloft/runloft/internal/base/fault"
 	"github.com/runloft/runloft/internal/ledger/failure"
+	"github.com/runloft/runloft/internal/ledger/session"
 	"github.com/runloft/runloft/internal/work/forge"
 	"github.com/runloft/runloft/internal/work/outcome"
 	"github.com/runloft/runloft/internal/work/prompt"
@@ -41,7 +42,11 @@ func (e Evidence) body(withRunbook bool) string {
 	fmt.Fprintf(&text, "Agents keep meeting [this failure](%s/failures/%s).\n\n- Occurrences: %d\n- Runs: %d\n- First seen: %s\n- Last seen: %s\n",
 		e.Pages, e.Group.Fingerprint, e.Totals.Occurrences, e.Totals.Runs, e.Group.FirstSeenAt.UTC().Format("2006-01-02"), e.Group.LastSeenAt.UTC().Format("2006-01-02"))
 	example := strings.TrimSpace(e.Example.Command + "\n" + e.Example.Message)
-	fmt.Fprintf(&text, "\n## An occurrence\n\n%s\n\n", prompt.Fenced(strings.ToValidUTF8(example[:min(len(example), maxExample)], "")))
+	if len(example) > maxExample { // the cause is as often at the end
+		head, tail := session.Ends(example, example, maxExample/2)
+		example = strings.ToValidUTF8(head+"\n…\n"+tail, "")
+	}
+	fmt.Fprintf(&text, "\n## An occurrence\n\n%s\n\n", prompt.Fenced(example))
 	for _, o := range e.Occurrences[:min(len(e.Occurrences), listedRuns)] {
 		fmt.Fprintf(&text, "- [%s](%s/runs/%s?from=%d)\n", o.OccurredAt.UTC().Format("2006-01-02 15:04 UTC"), e.Pages, o.RunID, o.Seq)
 	}
