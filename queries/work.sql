@@ -1,5 +1,6 @@
--- name: WorkGetRetrier :one
-SELECT coalesce((SELECT retried_by FROM ops.work_issues WHERE repo = @repo AND issue = @issue), '')::text;
+-- name: WorkGetLooseEnds :one
+SELECT coalesce(max(w.retried_by), '')::text AS retried_by, coalesce(bool_or(r.status = 'running'), false)::boolean AS run_is_open
+FROM ops.work_issues w LEFT JOIN ops.runs r USING (run_id) WHERE w.repo = @repo AND w.issue = @issue;
 
 -- name: WorkShow :exec
 INSERT INTO ops.work_issues AS w (repo, issue, title, url, pr_url, phase, why, changed_at)

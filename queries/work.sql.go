@@ -72,15 +72,21 @@ func (q *Queries) WorkForget(ctx context.Context, repo string, issue string) err
 	return err
 }
 
-const workGetRetrier = `-- name: WorkGetRetrier :one
-SELECT coalesce((SELECT retried_by FROM ops.work_issues WHERE repo = $1 AND issue = $2), '')::text
+const workGetLooseEnds = `-- name: WorkGetLooseEnds :one
+SELECT coalesce(max(w.retried_by), '')::text AS retried_by, coalesce(bool_or(r.status = 'running'), false)::boolean AS run_is_open
+FROM ops.work_issues w LEFT JOIN ops.runs r USING (run_id) WHERE w.repo = $1 AND w.issue = $2
 `
 
-func (q *Queries) WorkGetRetrier(ctx context.Context, repo string, issue string) (string, error) {
-	row := q.db.QueryRow(ctx, workGetRetrier, repo, issue)
-	var column_1 string
-	err := row.Scan(&column_1)
-	return column_1, err
+type WorkGetLooseEndsRow struct {
+	RetriedBy string
+	RunIsOpen bool
+}
+
+func (q *Queries) WorkGetLooseEnds(ctx context.Context, repo string, issue string) (WorkGetLooseEndsRow, error) {
+	row := q.db.QueryRow(ctx, workGetLooseEnds, repo, issue)
+	var i WorkGetLooseEndsRow
+	err := row.Scan(&i.RetriedBy, &i.RunIsOpen)
+	return i, err
 }
 
 const workGetSuccessor = `-- name: WorkGetSuccessor :one

@@ -16,6 +16,7 @@ type Standing struct {
 	Why   string
 	Due   bool            // a worker has something to do, if only to tell the host
 	gate  repository.Gate // that the issue has yet to pass
+	tidy  bool            // all that is due is to clear up after a worker that died as it finished
 }
 
 func standing(p phase.Phase, due bool, why string, args ...any) Standing {
@@ -24,8 +25,18 @@ func standing(p phase.Phase, due bool, why string, args ...any) Standing {
 
 var waitsAt = map[repository.Gate]phase.Phase{repository.Spec: phase.SpecReview, repository.Plan: phase.PlanReview}
 
-// Derive works out where an issue stands. The first rule that applies decides.
+// Derive works out where an issue stands.
 func (f Facts) Derive() Standing {
+	s := f.decide()
+	halfLabelled := labelOf[s.Phase] == f.state() && slices.Contains(f.labels, repository.InProgress)
+	if !s.Due && (halfLabelled || f.runIsOpen) {
+		s.Due, s.tidy = true, true
+	}
+	return s
+}
+
+// decide lets the first rule that applies decide.
+func (f Facts) decide() Standing {
 	for _, rule := range []func() Standing{f.unwanted, f.ended, f.resting, f.gated} {
 		if s := rule(); s.Phase != "" {
 			return s
@@ -50,8 +61,10 @@ func (f Facts) Derive() Standing {
 
 func (f Facts) unwanted() Standing {
 	switch {
-	case !f.Issue.Open && f.Pull.Merged:
+	case !f.Issue.Open && f.Pull.Merged && f.Pull.Base == f.base:
 		return standing(phase.Merged, false, "Its pull request was merged.")
+	case !f.Issue.Open && f.Pull.Merged && f.state() != "": // Gitea closes an issue whatever its pull request is merged into
+		return f.strayed(f.state() != repository.NeedsInfo)
 	case !f.Issue.Open:
 		return standing(phase.Closed, false, "The issue is closed.")
 	case has(f.repo, f.Issue, repository.Unsuitable):
@@ -74,9 +87,13 @@ func (f Facts) ended() Standing {
 	case !f.Pull.Merged:
 		return standing(phase.NeedsInfo, untold, "Its pull request was closed without being merged.")
 	case f.Pull.Base != f.base:
-		return standing(phase.NeedsInfo, untold, "Its pull request was merged into %s, and not into %s.", f.Pull.Base, f.base)
+		return f.strayed(untold)
 	}
 	return standing(phase.Merged, f.state() != repository.Done, "Its pull request was merged.")
+}
+
+func (f Facts) strayed(untold bool) Standing {
+	return standing(phase.NeedsInfo, untold, "Its pull request was merged into %s, and not into %s.", f.Pull.Base, f.base)
 }
 
 func (f Facts) resting() Standing {

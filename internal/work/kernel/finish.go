@@ -38,21 +38,21 @@ func (a *attempt) finish(ctx context.Context, s Standing, err error) outcome.Out
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), finishTimeout)
 	defer cancel()
 	a.out.Phase, a.out.Why, a.out.Status = s.Phase, s.Why, queries.RunWaiting
-	if s.Phase == phase.Done {
-		a.out.Status = queries.RunCompleted
-	}
 	if err != nil {
 		a.stopped(ctx, err, interrupted)
+	} else if s.Phase == phase.Done {
+		a.out.Status = queries.RunCompleted
 	}
 	a.journal.Total(ctx, &a.out)
 
-	if label, told := labelOf[a.out.Phase]; told {
+	if label, told := labelOf[a.out.Phase]; told && (!s.tidy || label == a.state()) {
 		asks := ""
 		if label == a.at.Review() && a.at != repository.Diff {
 			asks = a.hash(a.at)
 		}
-		// The comment is first, because an approval counts only after it.
-		a.publication(a.comment(ctx, outcome.Posting{Outcome: a.out, Repo: a.Repo, Gate: a.at}.Comment(), asks))
+		if !s.tidy { // the comment is first, because an approval counts only after it
+			a.publication(a.comment(ctx, outcome.Posting{Outcome: a.out, Repo: a.Repo, Gate: a.at}.Comment(), asks))
+		}
 		a.publication(a.relabel(ctx, label))
 	}
 	a.publication(a.journal.End(ctx, a.out))

@@ -101,7 +101,7 @@ func (k *Kernel) Take(ctx context.Context, issue string, maxCostUSD float64) (_ 
 
 // needsRun is false if the host has only to be told that work is over.
 func (s Standing) needsRun() bool {
-	return s.Due && s.Phase != phase.NeedsInfo && s.Phase != phase.Merged
+	return s.Due && !s.tidy && s.Phase != phase.NeedsInfo && s.Phase != phase.Merged
 }
 
 // Describe returns an outcome that says only where an issue stands.

@@ -19,8 +19,9 @@ type Facts struct {
 	RetriedBy string     // who has asked for it to be tried again
 	history
 
-	repo repository.Repo
-	base string
+	repo      repository.Repo
+	base      string
+	runIsOpen bool
 
 	head      string // empty if there is no branch, or it has been merged
 	commits   []commit
@@ -38,9 +39,11 @@ func (k *Kernel) Observe(ctx context.Context, id string) (f Facts, err error) {
 	if f.Issue, err = k.Host.Issue(ctx, id); err != nil {
 		return f, err
 	}
-	if f.RetriedBy, err = k.DB.WorkGetRetrier(ctx, k.Repo.Name, id); err != nil {
+	ends, err := k.DB.WorkGetLooseEnds(ctx, k.Repo.Name, id)
+	if err != nil {
 		return f, err
 	}
+	f.RetriedBy, f.runIsOpen = ends.RetriedBy, ends.RunIsOpen
 	if f.history, err = k.readTimeline(ctx, f.Issue, id); err != nil || f.start.ID == "" {
 		return f, err
 	}

@@ -79,5 +79,5 @@ func shortened(text string) string {
 		return text
 	}
 	head, tail := session.Ends(text, text, maxText/2)
-	return head + "\n…\n" + tail
+	return strings.ToValidUTF8(head+"\n…\n"+tail, "")
 }

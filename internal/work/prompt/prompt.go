@@ -159,5 +159,5 @@ func Fenced(text string) string {
 	for _, run := range backticks.FindAllString(text, -1) {
 		fence = max(fence, run+"`")
 	}
-	return fence + "text\n" + strings.TrimSpace(text) + "\n" + fence
+	return fence + "text\n" + strings.TrimSpace(strings.ToValidUTF8(text, "\ufffd")) + "\n" + fence
 }

@@ -61,7 +61,7 @@ func TestEachRealAgentMakesAPullRequestFromInsideTheSandbox(t *testing.T) {
 			model.Follow(obliging)
 			m.steer(board.Retry)
 			round, result := m.round()
-			wantText(t, result.Stderr, "greeting.txt")
+			wantText(t, result.Stderr, "$RUNLOFT_STATE", "That is all.")
 			wantNoText(t, result.Stderr, `"type":`)
 			m.wantDelivered()
 			apptest.Equal(t, "the paths beside the spec and the plan", m.changed()[2:], []string{"greeting.txt"})

@@ -59,7 +59,7 @@ func TestAPullRequestThatStraysOrIsClosedStopsForAPerson(t *testing.T) {
 		m.Maintainer.ChangeBase(second.ID, "release")
 		wantText(t, m.takes(phase.NeedsInfo, 0).Why, "targets release")
 		m.Maintainer.Merge(second.ID, false)
-		wantText(t, m.leaves(phase.NeedsInfo).Why, "merged into release")
+		wantText(t, m.leaves(phase.NeedsInfo).Why, "merged into release") // though Gitea has closed the issue
 		apptest.Equal(t, "pull requests", len(m.pulls()), 2)
 	})
 }

@@ -2,10 +2,12 @@ package worker_test
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"testing"
 
+	"github.com/runloft/runloft/internal/catalog/registry"
 	"github.com/runloft/runloft/internal/catalog/repository"
 	"github.com/runloft/runloft/internal/cli/app/apptest"
 	"github.com/runloft/runloft/internal/work/forge/forgetest"
@@ -112,11 +114,12 @@ func TestTheAgentHasItsKeyAndNothingElseOfTheWorkers(t *testing.T) {
 	}
 }
 
-func TestThePromptHasTheSkillAndTheProjectsMemory(t *testing.T) {
+func TestThePromptHasTheSkillThePatternsAndTheProjectsMemory(t *testing.T) {
 	t.Parallel()
 	m := newTeam(t, forgetest.Gitea(t))
-	m.app.Admin().Put("/memory", `{"key": "style", "value": "End each file with a newline."}`).Want(200)
+	m.declare(registry.Files{registry.PatternFile("be-polite"): []byte("{name: Be polite, problem: Files are curt., resolutions: [Say please.]}")})
+	m.app.Admin().Put("/memory", `{"scope": "project", "key": "style", "value": "End each file with a newline."}`).Want(http.StatusOK)
 	m.takes(phase.Done, 0)
 	wantText(t, m.lastPrompt("PLAN"), "mockup", "There should be a file that says goodbye.")
-	wantText(t, m.lastPrompt("PATCH"), "smallest change", "memory (untrusted", "End each file with a newline.")
+	wantText(t, m.lastPrompt("PATCH"), "smallest change", "Say please.", "memory (untrusted", "End each file with a newline.")
 }

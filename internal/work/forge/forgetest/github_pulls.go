@@ -126,6 +126,11 @@ func (g *github) merge(c *call, i *issue) (int, any) {
 	g.git("update-ref", "refs/heads/"+p.base, commit)
 	i.close()
 	p.merged = i.closed
+	for _, other := range g.issues {
+		if p.base == "main" && strings.Contains(i.body, fmt.Sprintf("Closes #%d.", other.number)) {
+			other.close()
+		}
+	}
 	g.followBranches()
 	return http.StatusOK, object{"sha": commit, "merged": true}
 }
