@@ -83,7 +83,7 @@ func Inbox(p InboxPage) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = heading("Reviews", "Patterns, agents' specs, plans and diffs, and registry changes, which take effect once they are both merged and approved.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = heading("Reviews", "Registry changes, patterns, and agents' specs, plans and diffs. A registry change takes effect once it is both merged and approved.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -678,7 +678,7 @@ func takesEffect(c review.Case) string {
 	case c.State != queries.ReviewPending:
 		return ""
 	case c.Kind == string(repository.Diff):
-		return "Nothing of it is pushed until it is approved. If it is rejected, the issue waits for a retry."
+		return "Only the files that stopped the change are shown. Nothing of it is pushed until it is approved. If it is rejected, the issue waits for a retry."
 	case slices.Contains(gate.Kinds, c.Kind):
 		return "Once approved, work goes on. If it is rejected, the agent revises it by your rationale."
 	case c.Awaits != "":

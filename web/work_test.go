@@ -186,6 +186,8 @@ func TestASupervisedRunSaysHowItEndedAndWhatFollowed(t *testing.T) {
 		WantText("#run-output", "make check passed on a clean checkout of 9fceb02", "ci / test", "20 lines in 2 files")
 	ada.Visit(page.Href("#run-output header a")).WantText("pre", `"changed_lines": 20`)
 
+	ada.Visit("/people").WantText(".person:contains(worker)", "Runloft's own workers")
+
 	reported := app.Admin().StartWith(`{"skill_id": "fix-issue", "agent": "a"}`)
 	app.Admin().Post(reported+"/finish", `{"status": "failed", "output": {"phase": "DONE", "verified": {"commit": "9fceb02"}}}`).Want(http.StatusOK)
 	ada.Visit(reported).WantText("#run-output h2", "Output").WantCount("#run-output .badge", 0)
