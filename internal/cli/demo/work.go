@@ -51,7 +51,7 @@ func (w *world) supervise(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(logs)
+	defer func() { _ = os.RemoveAll(logs) }()
 	journals := journal.Service{DB: w.DB, Runs: w.Runs, Sessions: w.Sessions, Now: w.Now, LogDir: logs, Console: io.Discard}
 	for _, i := range issues {
 		a := w.assign(i, declared[slices.IndexFunc(declared, func(r repository.Repo) bool { return r.Name == i.repo })], journals)
