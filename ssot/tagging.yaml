@@ -4,6 +4,7 @@
 # first, and one with the same id replaces ours. docs/import.md describes them.
 
 # Each file that a session edits votes for the first domain that it fits.
+# Files in docs/specs and docs/plans have no vote.
 domains:
   - {id: docs, path: '(?i)\.(md|mdx|rst|adoc|txt)$'}
   - {id: infrastructure, path: '(?i)(^|/)(\.github|\.forgejo|\.circleci|deploy|helm|k8s|terraform)/|(^|/)(Dockerfile|Makefile|\.gitlab-ci\.yml|(docker-)?compose\.ya?ml)$|\.(tf|nix)$'}

@@ -97,6 +97,9 @@ func (m matcher) match(c Clues, path string) (captured string, ok bool) {
 	return captured, true
 }
 
+// planning matches a spec or a plan, which work of any domain may begin with.
+var planning = regexp.MustCompile(`(^|/)docs/(specs|plans)/`)
+
 // Tag applies the rules. Each edited file votes for the first domain that it
 // fits, and the earlier rule wins a tie. The task is what the first rule that
 // matches has captured.
@@ -114,7 +117,7 @@ func (t Tagger) Tag(c Clues) (tags Tags) {
 
 	votes := make([]int, len(t.domains))
 	for _, path := range c.Paths {
-		if i := first(t.domains, path); i >= 0 {
+		if i := first(t.domains, path); i >= 0 && !planning.MatchString(path) {
 			votes[i]++
 		}
 	}

@@ -44,6 +44,9 @@ func FailureOf(err error) Failure {
 
 // Fail adds a failure to the run, unless that has timed out, which the ledger records by itself.
 func (j *Journal) Fail(ctx context.Context, f Failure) error {
+	if f.Mode == Unverified { // the output is the last setback's, whose own group keeps its mode
+		f.Detail = ""
+	}
 	_, _, err := j.s.Runs.Report(ctx, Actor, j.Run.RunID, run.Error{Message: f.Error(), Mode: f.Mode})
 	if fault.CodeOf(err) == fault.RunEnded {
 		return nil
