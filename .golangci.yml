@@ -33,6 +33,7 @@ linters:
         - (io/fs.File).Close
         - (net.Listener).Close
         - (*os.Root).Close
+        - (github.com/runloft/runloft/internal/work/sandbox.Box).Close # the next worker clears what is left
         - fmt.Fprintf
         - fmt.Fprintln
     exhaustive:
@@ -41,6 +42,7 @@ linters:
       min-complexity: 25
     thelper:
       tb: {name: false}
+      test: {begin: false} # a test's body that is passed to a suite is no helper
     # A wing imports only itself and the wings below it. Tests may wire up the whole.
     depguard:
       rules:

@@ -51,13 +51,13 @@ func (a answer) message() string {
 		} `json:"errors"`
 	}
 	_ = json.Unmarshal(a.body, &got) // errors has other shapes too, and what fits is still read
-	reasons := got.Message
+	reasons := []string{got.Message}
 	for _, e := range got.Errors {
 		if reason := cmp.Or(e.Message, e.Code); reason != "" {
-			reasons += ": " + reason
+			reasons = append(reasons, reason)
 		}
 	}
-	return strings.TrimPrefix(reasons, ": ")
+	return strings.TrimPrefix(strings.Join(reasons, ": "), ": ")
 }
 
 // refusal is an answer that is no success.

@@ -112,7 +112,7 @@ func (h *Host) Timeline(ctx context.Context, issueID string) ([]Entry, error) {
 		switch {
 		case e.Event == "commented", e.Type == "comment":
 			entry.Kind, entry.Body = Commented, e.Body
-		case e.Event == "labeled", e.Type == "label" && e.Body == "1": //nolint:misspell // GitHub's word
+		case e.Event == "labeled", e.Type == "label" && e.Body == "1":
 			entry.Kind, entry.Label = Labelled, e.Label.Name // on Gitea, a removal differs only by its empty body
 		default:
 			continue

@@ -77,11 +77,8 @@ func startOf(label forge.Entry) string       { return "start-" + label.ID }
 func requestOf(request forge.Request) string { return "review-" + request.ID }
 
 func commitMessage(subject, body string, run uuid.UUID, answers []string) string {
-	message := strings.TrimSpace(subject+"\n\n"+body) + "\n\n" + runTrailer + run.String() + "\n"
-	for _, answer := range answers {
-		message += answersTrailer + answer + "\n"
-	}
-	return message
+	trailers := strings.Join(append([]string{runTrailer + run.String()}, answers...), "\n"+answersTrailer)
+	return strings.TrimSpace(subject+"\n\n"+body) + "\n\n" + trailers + "\n"
 }
 
 // commit is what commitMessage was given. For a person's commit it is empty.

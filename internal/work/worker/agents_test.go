@@ -31,7 +31,8 @@ func (m *team) hire(name string, keys ...string) *clitest.Listener {
 	clitest.Write(m.t, settings, model.Settings())
 	var variables []string
 	for _, variable := range model.Env() {
-		m.shell.Env, variables = append(m.shell.Env, variable), append(variables, variable[:strings.Index(variable, "=")])
+		name, _, _ := strings.Cut(variable, "=")
+		m.shell.Env, variables = append(m.shell.Env, variable), append(variables, name)
 	}
 	list := func(key string, values ...string) string {
 		encoded, _ := json.Marshal(append([]string{}, values...))
@@ -67,7 +68,7 @@ func TestEachRealAgentMakesAPullRequestFromInsideTheSandbox(t *testing.T) {
 			apptest.Equal(t, "the paths beside the spec and the plan", m.changed()[2:], []string{"greeting.txt"})
 			wantText(t, model.Heard(), "Ask @maintainer, and leave @README.md alone.")
 			run := m.run(*round.Outcome)
-			apptest.Equal(t, "the agent, its calls and its tokens", []any{run.Agent, int(run.ToolCalls), int(run.InputTokens)}, []any{name, 2, 4 * 9000})
+			apptest.Equal(t, "the agent, its calls and its tokens", []any{run.Agent, run.ToolCalls, int(run.InputTokens)}, []any{name, 2, 4 * 9000})
 			wantText(t, m.timeline(*round.Outcome), "echo goodbye")
 		})
 	}

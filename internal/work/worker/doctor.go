@@ -119,7 +119,7 @@ func (w *Worker) cloneBase(ctx context.Context, k *kernel.Kernel) (*workspace.Cl
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }()
 	url, authorization := k.Host.Remote()
 	space, err := workspace.Open(ctx, dir, workspace.Remote{URL: url, Authorization: authorization}, k.Base, kernel.Branch("0"))
 	if err != nil {

@@ -2,6 +2,7 @@ package worker_test
 
 import (
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -69,7 +70,7 @@ func TestASpecIsApprovedInTheInboxAndThenDelivered(t *testing.T) {
 
 		run := m.run(second)
 		apptest.Equal(t, "the first run", m.run(first).Status, api.RunStatus(queries.RunWaiting))
-		apptest.Equal(t, "the second", []any{string(run.Status), string(*run.ScoreSource), *run.ResumedFrom, run.PRURL}, []any{"completed", "verified", *first.RunID, draft.URL})
+		apptest.Equal(t, "the second", []any{string(run.Status), *run.ScoreSource, *run.ResumedFrom, run.PRURL}, []any{"completed", "verified", *first.RunID, draft.URL})
 		wantText(t, string(run.Output), second.Verified.Commit)
 		apptest.Equal(t, "the measured diff", []int{second.Verified.Files, second.Verified.Lines}, []int{1, 1})
 		m.leaves(phase.Done)
@@ -161,7 +162,7 @@ func TestADiffThatSteersCIOrHoldsASecretIsNotPushedUnseen(t *testing.T) {
 			held := m.takes(phase.NeedsInfo, 0)
 			m.wantNothingPushed()
 			wantText(t, m.lastComment(), c.concern, held.ReviewURL)
-			page := m.app.SignIn("rae", queries.RoleReviewer).Visit(held.ReviewURL[strings.Index(held.ReviewURL, "/reviews"):]).WantText("main", c.concern)
+			page := m.app.SignIn("rae", queries.RoleReviewer).Visit("/reviews/"+path.Base(held.ReviewURL)).WantText("main", c.concern)
 			wantNoText(t, page.Words("main")+m.lastComment(), clitest.Secret)
 			m.leaves(phase.NeedsInfo)
 

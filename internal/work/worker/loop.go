@@ -48,7 +48,7 @@ func (w *Worker) Work(ctx context.Context, poll time.Duration, report func(outco
 	for last := ""; ; {
 		busy, err := l.round(ctx)
 		if ctx.Err() != nil {
-			return nil //nolint:nilerr // it was told to stop
+			return nil // it was told to stop
 		}
 		trouble := ""
 		if err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -57,9 +58,7 @@ func newTeam(t testing.TB, site *forgetest.Site, keys ...string) *team {
 func (m *team) declare(others registry.Files, keys ...string) {
 	m.t.Helper()
 	files := registry.Files{registry.ReposFile: []byte(declaration(m.Site, m.puppet, keys...))}
-	for path, content := range others {
-		files[path] = content
-	}
+	maps.Copy(files, others)
 	m.catchUp()
 	m.app.Sync(files)
 }

@@ -35,8 +35,8 @@ func loadDescription(file string, paths []string) (*openapi3.T, error) {
 	}
 	var follow func(part []byte)
 	follow = func(part []byte) {
-		for _, match := range reference.FindAllSubmatch(part, -1) {
-			if kind, name := string(match[1]), string(match[2]); kept.Components[kind][name] == nil {
+		for _, match := range reference.FindAllStringSubmatch(string(part), -1) {
+			if kind, name := match[1], match[2]; kept.Components[kind][name] == nil {
 				kept.Components[kind][name] = whole.Components[kind][name]
 				follow(whole.Components[kind][name])
 			}

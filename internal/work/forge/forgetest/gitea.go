@@ -15,6 +15,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 
@@ -108,13 +109,13 @@ func startGitea(program string) error {
 			return new(net.Dialer).DialContext(ctx, "unix", filepath.Join(dir, "socket"))
 		},
 	}}
-	said := ""
-	for lines := bufio.NewScanner(out); lines.Scan(); said += "\n" + lines.Text() {
+	var said []string
+	for lines := bufio.NewScanner(out); lines.Scan(); said = append(said, lines.Text()) {
 		if lines.Text() == "ready" {
 			return nil
 		}
 	}
-	return fmt.Errorf("it ended, saying:%s", said)
+	return fmt.Errorf("it ended, saying:\n%s", strings.Join(said, "\n"))
 }
 
 // populateGitea makes the accounts, and an organisation whose teams give them their rights in every repository.

@@ -5,6 +5,7 @@ package forgetest
 
 import (
 	"context"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -104,9 +105,7 @@ func (s *Site) front(host http.Handler) http.HandlerFunc {
 		} else {
 			pass()
 		}
-		for name, values := range held.Header() {
-			w.Header()[name] = values
-		}
+		maps.Copy(w.Header(), held.Header())
 		w.WriteHeader(held.Code)
 		_, _ = held.Body.WriteTo(w) // the client may have gone
 	}
