@@ -9,11 +9,14 @@ const shortestKnown = 8
 type Known []string
 
 // Text is [Text], and also replaces each of k.
-func (k Known) Text(s string) string {
+func (k Known) Text(s string) string { return Text(k.Replace(s)) }
+
+// Replace replaces each of k and nothing else, so JSON stays JSON.
+func (k Known) Replace(s string) string {
 	for _, secret := range k {
 		if len(secret) >= shortestKnown {
 			s = strings.ReplaceAll(s, secret, marker)
 		}
 	}
-	return Text(s)
+	return s
 }

@@ -111,7 +111,7 @@ func (f Folder) List(dir string) (files []string, err error) {
 
 // HasRegistry reports whether f holds a registry, sound or not.
 func (f Folder) HasRegistry() bool {
-	paths := []string{SkillsFolder, PatternsFolder}
+	paths := []string{SkillsFolder, PromptsFolder, PatternsFolder, TasksFolder}
 	for _, path := range Declarations {
 		paths = append(paths, path, misnamed(path))
 	}

@@ -20,8 +20,10 @@ const (
 	BudgetsFile   = "ssot/budgets.yaml"
 	ReposFile     = "ssot/repos.yaml"
 
-	SkillsFolder   = "ssot/skills"   // holds a folder for each skill that has instructions
-	PatternsFolder = "ssot/patterns" // holds a file for each pattern
+	SkillsFolder   = "ssot/skills"     // holds a folder for each skill that has instructions
+	PromptsFolder  = "ssot/prompts"    // holds a folder for each skill that has stages
+	PatternsFolder = "ssot/patterns"   // holds a file for each pattern
+	TasksFolder    = "ssot/benchmarks" // holds a file for each benchmark task
 
 	InstructionsFile = "SKILL.md"
 )

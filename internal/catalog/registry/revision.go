@@ -62,7 +62,7 @@ func RevisionOf[Content any](key Key, content Content, paths ...string) Revision
 func (r *Registry) Revisions() []Revision {
 	var revisions []Revision
 	for _, s := range r.Skills {
-		revisions = append(revisions, RevisionOf(Key{SkillKind, s.ID}, s, SkillsFile, SkillsFolder+"/"+skill.FolderName(s.ID)))
+		revisions = append(revisions, RevisionOf(Key{SkillKind, s.ID}, s, SkillsFile, SkillsFolder+"/"+skill.FolderName(s.ID), PromptsOf(s.ID)))
 	}
 	for _, mode := range r.Modes {
 		revision := RevisionOf(Key{ModeKind, mode.Code}, mode, ModesFile, mode.Runbook)

@@ -10,28 +10,28 @@ import (
 	"github.com/runloft/runloft/internal/catalog/skill"
 )
 
-// skillFolder is a skill's instructions, and the files that they refer to.
+// skillFolder is a skill's folder of instructions, or of prompts.
 type skillFolder struct {
 	from  Source
 	dir   string
 	files []string // relative to dir
 }
 
-// skillFolders returns those of a source by skill.FolderName.
-func (l *loader) skillFolders(from Source) map[string]skillFolder {
-	files, err := from.List(SkillsFolder)
+// skillFolders returns those that a source has in a parent folder, by skill.FolderName.
+func (l *loader) skillFolders(from Source, parent string) map[string]skillFolder {
+	files, err := from.List(parent)
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
 		l.unreadable(failed.Path, failed.Err)
 	} else if err != nil {
-		l.unreadable(SkillsFolder, err)
+		l.unreadable(parent, err)
 	}
 	folders := map[string]skillFolder{}
 	for _, file := range files {
-		name, rest, inFolder := strings.Cut(strings.TrimPrefix(file, SkillsFolder+"/"), "/")
+		name, rest, inFolder := strings.Cut(strings.TrimPrefix(file, parent+"/"), "/")
 		if !inFolder {
 			continue
 		}
-		key, dir := skill.FolderName(name), path.Join(SkillsFolder, name)
+		key, dir := skill.FolderName(name), path.Join(parent, name)
 		if other, ok := folders[key]; ok && other.dir != dir {
 			l.fault(place{file: dir}, "Remove one of them", "%s is a folder for the same skill", other.dir)
 			continue

@@ -26,10 +26,12 @@ func (e *entry) identifier(key string) string {
 
 func (l *loader) skills() []skill.Definition {
 	entries := l.layer(SkillsFile, listKind{key: "skills", noun: "skill", idKey: "id"})
-	own, folders := l.skillFolders(l.team), l.skillFolders(l.builtIn)
+	own, folders := l.skillFolders(l.team, SkillsFolder), l.skillFolders(l.builtIn, SkillsFolder)
 	maps.Copy(folders, own) // a team's folder replaces ours whole
+	prompts := promptFolders{builtIn: l.skillFolders(l.builtIn, PromptsFolder), team: l.skillFolders(l.team, PromptsFolder)}
 
 	var skills []skill.Definition
+	var staged []string
 	for _, entry := range entries {
 		definition := readSkill(entry.merged)
 		name := skill.FolderName(definition.ID)
@@ -37,9 +39,13 @@ func (l *loader) skills() []skill.Definition {
 			l.attach(folder, &definition)
 		}
 		delete(own, name)
+		if l.attachPrompts(prompts, entry.merged, &definition); len(definition.Stages) > 0 {
+			staged = append(staged, name)
+		}
 		skills = append(skills, definition)
 	}
 	if !l.unparsed[SkillsFile] {
+		l.unusedPrompts(prompts.team, staged)
 		for _, folder := range own {
 			l.faults = append(l.faults, Undeclared(path.Join(folder.dir, InstructionsFile), 1, path.Base(folder.dir)))
 			l.attach(folder, new(skill.Definition)) // for its other faults
@@ -67,7 +73,9 @@ func readSkill(e *entry) skill.Definition {
 		Machine:      readMachine(e),
 		Owner:        e.text("owner"),
 		Status:       cmp.Or(status, queries.SkillActive),
-		Extra:        e.extra("id", "name", "description", "executor", "max_duration_s", "tags", "state_machine", "owner", "status"),
+		Benchmarks:   readBenchmarks(e),
+		Extra: e.extra("id", "name", "description", "executor", "max_duration_s", "tags", "state_machine", "owner", "status",
+			"stages", "procedure", "benchmarks"),
 	}
 }
 

@@ -3,13 +3,14 @@ package skill
 
 import (
 	"encoding/json"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/runloft/runloft/queries"
 )
 
-// State is a stage of a run's work.
+// State is a part of a run's work.
 type State string
 
 // The states, in the only order that a skill may pass through them.
@@ -73,6 +74,29 @@ type Definition struct {
 	Instructions string            `json:"instructions,omitempty"`
 	Files        map[string]string `json:"files,omitempty"`
 	Assets       map[string][]byte `json:"assets,omitempty"`
+
+	// What a staged skill has. Package chain makes them ready to run.
+	Stages    []Stage                    `json:"stages,omitempty"`
+	Procedure Procedure                  `json:"procedure,omitempty"`
+	Prompts   map[string]string          `json:"prompts,omitempty"`   // its text files, by path in its folder of ssot/prompts
+	Constants map[string]json.RawMessage `json:"constants,omitempty"` // the YAML files there, by name
+
+	Benchmarks []string `json:"benchmarks,omitzero"` // patterns of tasks' names; nil leaves the choice to Takes
+}
+
+// IsRunnable reports whether there is anything to tell a model.
+func (d Definition) IsRunnable() bool { return len(d.Stages) > 0 || d.Instructions != "" }
+
+// Takes reports whether a benchmark task is for the skill. One that names none takes the
+// tasks that are open to all, if it has an agent change code and verifies that.
+func (d Definition) Takes(task string, open bool) bool {
+	if d.Benchmarks == nil {
+		return open && d.Instructions != "" && len(d.Stages) == 0 && d.Machine.Has(Patch) && d.Machine.Has(Verify)
+	}
+	return slices.ContainsFunc(d.Benchmarks, func(pattern string) bool {
+		matches, _ := path.Match(pattern, task) // the registry refuses a bad pattern
+		return matches
+	})
 }
 
 var notInFolderNames = strings.NewReplacer("_", "-", ".", "-", " ", "-")

@@ -119,7 +119,10 @@ var inherited = []string{"PATH", "HTTPS_PROXY", "https_proxy", "http_proxy", "NO
 // identity signs every commit.
 var identity = []string{"GIT_AUTHOR_NAME=Runloft", "GIT_AUTHOR_EMAIL=runloft@localhost", "GIT_COMMITTER_NAME=Runloft", "GIT_COMMITTER_EMAIL=runloft@localhost"}
 
-type call struct{ stdin, index string }
+type call struct {
+	stdin, index string
+	whole bool // the output keeps its last newline
+}
 
 func (w *Workspace) git(ctx context.Context, args ...string) (string, error) {
 	return w.run(ctx, call{}, args...)
@@ -146,7 +149,10 @@ func (w *Workspace) run(ctx context.Context, c call, args ...string) (string, er
 	if err != nil {
 		err = cmp.Or(context.Cause(ctx), fmt.Errorf("git %s: %w: %s", args[0], err, bytes.TrimSpace(stderr.Bytes())))
 	}
-	return strings.TrimSuffix(string(output), "\n"), err
+	if !c.whole {
+		output = bytes.TrimSuffix(output, []byte("\n"))
+	}
+	return string(output), err
 }
 
 // CheckGit returns an error unless this machine's git can merge without a checkout.
