@@ -46,7 +46,8 @@ CREATE TABLE ops.work_writes (
     account text NOT NULL,
     label   text NOT NULL, -- empty for a comment
     nth     integer NOT NULL, -- of the times that the account has added the label
-    asks    text NOT NULL -- the hash that a comment asks approval of
+    asks    text NOT NULL, -- the hash that a comment asks approval of
+    text    text NOT NULL -- the hash of the issue's text, as the worker had read it
 );
 
 CREATE INDEX work_writes_by_issue ON ops.work_writes (repo, issue);

@@ -131,7 +131,7 @@ func (q *Queries) ClaimTake(ctx context.Context, arg ClaimTakeParams) (*uuid.UUI
 }
 
 const writeCreate = `-- name: WriteCreate :exec
-INSERT INTO ops.work_writes (key, repo, issue, account, label, nth, asks) VALUES ($1, $2, $3, $4, $5, $6, $7)
+INSERT INTO ops.work_writes (key, repo, issue, account, label, nth, asks, text) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 `
 
 type WriteCreateParams struct {
@@ -142,6 +142,7 @@ type WriteCreateParams struct {
 	Label   string
 	Nth     int
 	Asks    string
+	Text    string
 }
 
 func (q *Queries) WriteCreate(ctx context.Context, arg WriteCreateParams) error {
@@ -153,12 +154,13 @@ func (q *Queries) WriteCreate(ctx context.Context, arg WriteCreateParams) error 
 		arg.Label,
 		arg.Nth,
 		arg.Asks,
+		arg.Text,
 	)
 	return err
 }
 
 const writeList = `-- name: WriteList :many
-SELECT key, repo, issue, account, label, nth, asks FROM ops.work_writes WHERE repo = $1 AND issue = $2
+SELECT key, repo, issue, account, label, nth, asks, text FROM ops.work_writes WHERE repo = $1 AND issue = $2
 `
 
 func (q *Queries) WriteList(ctx context.Context, repo string, issue string) ([]WorkWrite, error) {
@@ -178,6 +180,7 @@ func (q *Queries) WriteList(ctx context.Context, repo string, issue string) ([]W
 			&i.Label,
 			&i.Nth,
 			&i.Asks,
+			&i.Text,
 		); err != nil {
 			return nil, err
 		}

@@ -1018,6 +1018,7 @@ type WorkWrite struct {
 	Label   string
 	Nth     int
 	Asks    string
+	Text    string
 }
 
 type Worker struct {

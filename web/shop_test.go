@@ -92,7 +92,7 @@ type attempt struct {
 // take claims an issue, and begins a run.
 func (s shop) take(issue, title string) attempt {
 	s.t.Helper()
-	a := attempt{shop: s, start: journal.Start{Repo: s.repo, Claim: uuid.New(), WithRun: true, MaxCostUSD: 1000, Outcome: outcome.Outcome{
+	a := attempt{shop: s, start: journal.Start{Repo: s.repo, Claim: uuid.New(), WithRun: true, Outcome: outcome.Outcome{
 		Repo: shopRepo, Issue: issue, Title: title, IssueURL: shopPage + "/issues/" + issue, Phase: phase.Plan, Why: "There is no plan yet.",
 	}}}
 	var err error

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/runloft/runloft/internal/work/journal"
@@ -21,6 +22,9 @@ func (r doctorResult) String() string {
 	if r.Problems > 0 {
 		return "\nMend what is missing, and run this again."
 	}
+	if slices.ContainsFunc(r.Findings, func(f worker.Finding) bool { return f.Warning }) {
+		return "\nReady, if you expect those warnings. Label an issue, and run `runloft run-once`."
+	}
 	return "\nReady. Label an issue, and run `runloft run-once`."
 }
 
@@ -34,6 +38,7 @@ func describeFinding(f worker.Finding) string {
 }
 
 func (c doctorCommand) Run(ctx context.Context, e *environment) error {
+	c.rehearsal = true
 	return e.withWorker(ctx, c.workerFlags, func(w *worker.Worker, _ api.Services) error {
 		var result doctorResult
 		w.Examine(ctx, func(f worker.Finding) {

@@ -27,7 +27,7 @@ func (r labelsResult) String() string {
 }
 
 func (c labelsSetupCommand) Run(ctx context.Context, e *environment) error {
-	return e.withWorker(ctx, workerFlags{oneRepo: c.oneRepo}, func(w *worker.Worker, _ api.Services) error {
+	return e.withWorker(ctx, workerFlags{oneRepo: c.oneRepo, rehearsal: true}, func(w *worker.Worker, _ api.Services) error {
 		repos, err := w.Repos(ctx)
 		if err != nil {
 			return err

@@ -51,6 +51,33 @@ func (e *environment) requireRegistry(r root) error {
 	return fmt.Errorf("%s has none of %s: --root names the folder that holds ssot/", e.Root, strings.Join(registry.Declarations, ", "))
 }
 
+// withTeamFiles calls use with the root, or with no files and no root if there is no registry to be found.
+func (e *environment) withTeamFiles(use func(registry.Source, *root) error) error {
+	root, err := e.openRoot()
+	if err == nil {
+		defer root.Close()
+		err = e.requireRegistry(root)
+	}
+	if errors.Is(err, errNoRegistry) {
+		return use(registry.Files{}, nil)
+	}
+	if err != nil {
+		return err
+	}
+	return use(root.Folder, &root)
+}
+
+// readRegistry returns the registry on disk, which may be the built-in one alone.
+func (e *environment) readRegistry() (loaded *registry.Registry, err error) {
+	err = e.withTeamFiles(func(team registry.Source, _ *root) error {
+		if loaded, err = registry.Load(e.builtIn, team); err == nil {
+			_, err = e.report(findings{Warnings: loaded.Warnings})
+		}
+		return err
+	})
+	return loaded, err
+}
+
 const maxAncestors = 1000
 
 // commitOf returns where a root stands in git's history, or nil outside it.

@@ -62,10 +62,11 @@ func (r roundResult) String() string {
 }
 
 func (c runOnceCommand) Run(ctx context.Context, e *environment) error {
+	c.rehearsal = c.DryRun
 	return e.withWorker(ctx, c.workerFlags, func(w *worker.Worker, _ api.Services) error {
 		round, err := w.Once(ctx, string(c.Issue), c.DryRun)
-		if err == nil {
-			err = e.print(roundResult{Round: round, dryRun: c.DryRun})
+		if err == nil || round.Outcome != nil || len(round.Issues) > 0 {
+			err = errors.Join(err, e.print(roundResult{Round: round, dryRun: c.DryRun}))
 		}
 		switch o := round.Outcome; {
 		case err != nil || o == nil:

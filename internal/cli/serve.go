@@ -112,32 +112,26 @@ func (e *environment) startRegistry(ctx context.Context, rollouts *rollout.Servi
 }
 
 // loadRegistry loads the root if it is the team's first, and otherwise says whether it differs. It returns the one that was last synced.
-func (e *environment) loadRegistry(ctx context.Context, rollouts *rollout.Service) (*registry.Registry, error) {
-	var source registry.Source = registry.Files{}
-	var commit *rollout.Commit
-	root, err := e.openRoot()
-	if err == nil {
-		defer root.Close()
-		err = e.requireRegistry(root)
-	}
-	if err == nil {
-		source, commit = root.Folder, e.commitOf(ctx, root)
-	} else if !errors.Is(err, errNoRegistry) {
-		return nil, err
-	}
-	synced, err := rollouts.Start(ctx, source, commit)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := e.report(findings{Warnings: synced.Warnings}); err != nil {
-		return nil, err
-	}
-	if onDisk, err := registry.Load(e.builtIn, source); err != nil {
-		e.say("warning: the registry in force stays, because on disk %v", err)
-	} else if onDisk.Own && !onDisk.Equal(synced) {
-		e.say("warning: the registry on disk differs from the one that was last synced. To submit it: runloft sync")
-	}
-	return synced, nil
+func (e *environment) loadRegistry(ctx context.Context, rollouts *rollout.Service) (synced *registry.Registry, err error) {
+	err = e.withTeamFiles(func(team registry.Source, root *root) error {
+		var commit *rollout.Commit
+		if root != nil {
+			commit = e.commitOf(ctx, *root)
+		}
+		if synced, err = rollouts.Start(ctx, team, commit); err != nil {
+			return err
+		}
+		if _, err := e.report(findings{Warnings: synced.Warnings}); err != nil {
+			return err
+		}
+		if onDisk, err := registry.Load(e.builtIn, team); err != nil {
+			e.say("warning: the registry in force stays, because on disk %v", err)
+		} else if onDisk.Own && !onDisk.Equal(synced) {
+			e.say("warning: the registry on disk differs from the one that was last synced. To submit it: runloft sync")
+		}
+		return nil
+	})
+	return synced, err
 }
 
 type serveResult struct {

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/runloft/runloft/internal/base/db/private"
+	"github.com/runloft/runloft/internal/catalog/registry"
+	"github.com/runloft/runloft/internal/catalog/rollout"
 	"github.com/runloft/runloft/internal/work/gate"
 	"github.com/runloft/runloft/internal/work/journal"
 	"github.com/runloft/runloft/internal/work/outcome"
@@ -29,6 +31,8 @@ type workerFlags struct {
 	oneRepo
 	Executor       queries.Executor `env:"RUNLOFT_EXECUTOR" enum:"local,do_runner,vercel_sandbox" default:"local" help:"Take the repositories whose skill has this executor: ${enum}."`
 	WithoutSandbox bool             `help:"Run agents with no sandbox. They can then read, change and reach all that this account can."`
+
+	rehearsal bool // the command puts no first registry in force
 }
 
 // withWorker calls work with a worker on the registry in force. That is the root's, if the team has had none before.
@@ -46,7 +50,8 @@ func (e *environment) withWorker(ctx context.Context, flags workerFlags, work fu
 		return err
 	}
 	return e.withServices(ctx, func(services api.Services) error {
-		if _, err := e.loadRegistry(ctx, services.Rollout); err != nil {
+		draft, err := e.workerRegistry(ctx, services.Rollout, flags.rehearsal)
+		if err != nil {
 			return err
 		}
 		pages, err := publicURL(ctx, services)
@@ -61,10 +66,23 @@ func (e *environment) withWorker(ctx context.Context, flags workerFlags, work fu
 				DB: services.DB, Runs: services.Runs, Sessions: services.Sessions, Now: services.Now,
 				Pages: pages, LogDir: filepath.Join(dir, "work", "logs"), Console: e.stderr,
 			},
-			Name: fmt.Sprintf("%s:%d", machine, os.Getpid()), Only: flags.Repo, Dir: filepath.Join(dir, "work", "repos"),
+			Draft: draft, Name: fmt.Sprintf("%s:%d", machine, os.Getpid()), Only: flags.Repo, Dir: filepath.Join(dir, "work", "repos"),
 			Kind: flags.Executor, Executor: flags.executor(dir), Sandboxed: !flags.WithoutSandbox, Getenv: os.Getenv, Console: e.stderr,
 		}, services)
 	})
+}
+
+// workerRegistry is loadRegistry, except that a rehearsal leaves a team's first registry on disk, and gets it as a draft.
+func (e *environment) workerRegistry(ctx context.Context, rollouts *rollout.Service, rehearsal bool) (draft *registry.Registry, err error) {
+	if rehearsal {
+		if synced, err := rollouts.Start(ctx, registry.Files{}, nil); err != nil {
+			return nil, err
+		} else if !synced.Own {
+			return e.readRegistry()
+		}
+	}
+	_, err = e.loadRegistry(ctx, rollouts)
+	return nil, err
 }
 
 // Validate is called by the parser.

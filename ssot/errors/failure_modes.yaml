@@ -540,6 +540,17 @@ failure_modes:
     match:
       - '\A([efpuz]?grep|git grep|rg|ag|ack|which|lsof) failed without stating a cause'
 
+  - code: WORK.SENT_BACK
+    category: work
+    severity: low
+    description: A supervised agent's turn was sent back to it, and no output names a plainer cause.
+    runbook: docs/runbooks/failures/WORK.SENT_BACK.md
+    retryable: true
+    match:
+      - '^The agent (said that it was done|did not|wrote no|put what|made a change that)'
+      - '^`(setup|verify)` failed on a clean checkout'
+      - '^The (markers of a conflict are|host''s checks failed)'
+
   - code: UNCLASSIFIED
     category: unclassified
     severity: low

@@ -33,13 +33,18 @@ var (
 	repoName     = regexp.MustCompile(`^\w[\w.-]*/\.?\w[\w.-]*$`)
 	branchName   = regexp.MustCompile(`^\w[\w./+-]*$`)
 	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	giteaToken   = regexp.MustCompile(`^[0-9a-f]{40}$`)
 	allowedHost  = regexp.MustCompile(`^((\*\.)?[\w-]+(\.[\w-]+)*|\[[0-9a-fA-F:]+\])(:\d{1,5})?$`)
 )
 
 func (l *loader) repos(skills []skill.Definition) (repos []repository.Repo) {
-	for _, entry := range l.layer(ReposFile, listKind{key: "repos", noun: "repository", idKey: "name"}) {
+	entries, tokens := l.layer(ReposFile, listKind{key: "repos", noun: "repository", idKey: "name"}), []string{"VERCEL_TOKEN"}
+	for _, entry := range entries {
+		tokens = append(tokens, entry.merged.text("token_env"))
+	}
+	for _, entry := range entries {
 		e := entry.merged
-		r := readRepo(e)
+		r := readRepo(e, tokens)
 		if slices.ContainsFunc(repos, func(other repository.Repo) bool { return strings.EqualFold(other.Name, r.Name) }) {
 			l.fault(e.at, "Remove one of them", "%s is already declared, in other capitals", e.name)
 		}
@@ -51,7 +56,7 @@ func (l *loader) repos(skills []skill.Definition) (repos []repository.Repo) {
 	return repos
 }
 
-func readRepo(e *entry) repository.Repo {
+func readRepo(e *entry, tokens []string) repository.Repo {
 	e.require("host", "url", "token_env", "agent", "verify", "trusted")
 	r := repository.Repo{
 		Name: e.shaped("name", repoName, "owner/name, as the host has it"),
@@ -77,7 +82,7 @@ func readRepo(e *entry) repository.Repo {
 		r.Host = repository.Forgejo
 	}
 	r.URL, r.Trusted = readHostURL(e, r.Name), readTrusted(e)
-	r.TokenEnv, r.Env = readVariables(e)
+	r.TokenEnv, r.Env = readVariables(e, tokens)
 	if v, ok := e.get("command"); r.Agent == repository.Command && len(r.Command) == 0 && (!ok || v.Value == "") {
 		e.fault(e.at, "Add `command: [program, argument]`", "%s has `agent: command`, and no command", e.name)
 	}
@@ -128,9 +133,9 @@ func readTrusted(e *entry) (accounts []string) {
 }
 
 // readVariables never repeats a faulty name, which may be the secret itself.
-func readVariables(e *entry) (token string, passed []string) {
+func readVariables(e *entry, tokens []string) (token string, passed []string) {
 	check := func(key, name string) bool {
-		isName := variableName.MatchString(name) && redact.Text(name) == name
+		isName := variableName.MatchString(name) && redact.Text(name) == name && !giteaToken.MatchString(name)
 		if !isName {
 			e.fault(e.fields[key].at, "Give the variable's name alone, such as SHOP_TOKEN, and never its value", "`%s` of %s holds no variable's name", key, e.name)
 		}
@@ -141,8 +146,8 @@ func readVariables(e *entry) (token string, passed []string) {
 	}
 	passed = e.words("env")
 	for _, name := range passed {
-		if check("env", name) && (name == token || strings.HasPrefix(name, "RUNLOFT_")) {
-			e.fault(e.fields["env"].at, "Remove it: an agent gets no credential of the host or of Runloft", "`env` of %s lists %s", e.name, name)
+		if check("env", name) && (slices.Contains(tokens, name) || strings.HasPrefix(name, "RUNLOFT_")) {
+			e.fault(e.fields["env"].at, "Remove it: an agent gets no credential of any host, or of Runloft", "`env` of %s lists %s", e.name, name)
 		}
 	}
 	return token, passed

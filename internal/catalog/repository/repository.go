@@ -65,7 +65,7 @@ type Repo struct {
 	Env     []string `json:"env,omitempty"`
 	Network []string `json:"network,omitempty"`
 
-	MaxCostUSD     float64 `json:"max_cost_usd,omitempty"` // zero leaves a run the rest of the day's budget
+	MaxCostUSD     float64 `json:"max_cost_usd,omitempty"` // zero leaves only the day's budget
 	DailyBudgetUSD float64 `json:"daily_budget_usd"`
 	MaxDailyRuns   int     `json:"max_daily_runs"`
 	MaxOpenPRs     int     `json:"max_open_prs"`

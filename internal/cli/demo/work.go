@@ -151,7 +151,7 @@ func (a *assignment) merge(ctx context.Context) error {
 // attempt is a run under a claim. Its work says how it ends.
 func (a *assignment) attempt(ctx context.Context, work func(*outcome.Outcome) error) (err error) {
 	claim := queries.ClaimReleaseParams{Repo: a.out.Repo, Issue: a.out.Issue, Claim: uuid.New()}
-	start := journal.Start{Outcome: a.out, Repo: a.declared, Branch: kernel.Branch(claim.Issue), Claim: claim.Claim, WithRun: true, MaxCostUSD: a.declared.DailyBudgetUSD}
+	start := journal.Start{Outcome: a.out, Repo: a.declared, Branch: kernel.Branch(claim.Issue), Claim: claim.Claim, WithRun: true}
 	start.After, err = a.DB.ClaimTake(ctx, queries.ClaimTakeParams{
 		Repo: claim.Repo, Issue: claim.Issue, Claim: claim.Claim, Worker: "build-01", LeaseS: int(kernel.Lease.Seconds()),
 	})

@@ -29,12 +29,19 @@ type Agent struct {
 	Env     []string
 	Session string    // the id that all its turns are recorded under
 	Log     io.Writer // gets the protocol, from several goroutines
-	// Show is given each event once, as it appears.
-	Show func(session.Event)
-	// Record is given what is new or has changed. Its error ends the turn.
-	Record func(context.Context, ...session.Session) error
+	Witness Witness
 
 	follower follower
+}
+
+// Witness is told what an agent does.
+type Witness interface {
+	// Show is given each event once, as it appears.
+	Show(e session.Event)
+	// Record is given what is new or has changed, and is given it again if it fails.
+	Record(ctx context.Context, sessions ...session.Session) error
+	// Object is asked after each record. Its error ends the turn.
+	Object(ctx context.Context) error
 }
 
 // Failure is an agent's program failing, whatever its exit code.
@@ -67,8 +74,14 @@ func (a *Agent) Turn(ctx context.Context, prompt string, env ...string) (answer 
 		case <-time.After(followEvery):
 		}
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), flushTimeout)
-		if err := a.follow(ctx, prompt, stream); err != nil {
-			stop(err)
+		recorded, trouble := a.follow(ctx, prompt, stream)
+		if recorded {
+			if objection := a.Witness.Object(ctx); objection != nil {
+				stop(objection)
+			}
+		}
+		if trouble != nil && over { // until then it may pass
+			stop(trouble)
 		}
 		cancel()
 	}
@@ -105,7 +118,7 @@ func Environment(repo repository.Repo, getenv func(string) string) (env []string
 		}
 	}
 	if unset != nil {
-		err = errors.New("the agent is to get " + strings.Join(unset, " and ") + ", which is not set: export it, or take it out of `env`")
+		err = errors.New("the agent is to get what is not set, " + strings.Join(unset, " and ") + ": export each, or take it out of `env`")
 	}
 	return env, err
 }

@@ -27,43 +27,47 @@ var transcriptFolders = []string{
 type follower struct {
 	sizes  map[string]int64
 	events map[string]session.Event
+	unsent [][]session.Session
 }
 
 // follow records what the agent has done since it was last called.
-func (a *Agent) follow(ctx context.Context, prompt string, stream *stream) error {
+func (a *Agent) follow(ctx context.Context, prompt string, stream *stream) (recorded bool, err error) {
+	news, err := a.gather(ctx, prompt, stream)
+	f := &a.follower
+	if len(news) > 0 {
+		f.unsent = append(f.unsent, news)
+	}
+	for ; len(f.unsent) > 0; f.unsent, recorded = f.unsent[1:], true {
+		if err := a.Witness.Record(ctx, f.unsent[0]...); err != nil {
+			return recorded, err
+		}
+	}
+	return recorded, err
+}
+
+func (a *Agent) gather(ctx context.Context, prompt string, stream *stream) (sessions []session.Session, err error) {
 	if a.follower.sizes == nil {
 		a.follower = follower{sizes: map[string]int64{}, events: map[string]session.Event{}}
 	}
 	files, err := a.Box.List(ctx, transcriptFolders...)
-	if err != nil {
-		return err
-	}
-	var sessions []session.Session
 	for _, file := range files {
 		if a.follower.sizes[file.Path] == file.Size || !strings.Contains(file.Path, ".json") {
 			continue
 		}
+		content, failed := a.Box.Read(ctx, file.Path)
+		if failed != nil {
+			continue // the next look tries again
+		}
 		a.follower.sizes[file.Path] = file.Size
-		if t, err := a.read(ctx, file.Path); err == nil { // or else it is some other file
+		if t, err := transcript.Parse(io.LimitReader(content, maxTranscript)); err == nil { // or else it is some other file
 			sessions = append(sessions, a.news(a.adopt(t.Session)))
 		}
+		content.Close()
 	}
 	if a.Repo.Agent == repository.Command {
 		sessions = append(sessions, a.news(a.plain(queries.EventPrompt, prompt)), a.news(a.plain(queries.EventMessage, stream.unshown.Drain())))
 	}
-	if sessions = slices.DeleteFunc(sessions, func(s session.Session) bool { return len(s.Events)+len(s.Responses) == 0 }); len(sessions) == 0 {
-		return nil
-	}
-	return a.Record(ctx, sessions...)
-}
-
-func (a *Agent) read(ctx context.Context, path string) (*transcript.Transcript, error) {
-	content, err := a.Box.Read(ctx, path)
-	if err != nil {
-		return nil, err
-	}
-	defer content.Close()
-	return transcript.Parse(io.LimitReader(content, maxTranscript))
+	return slices.DeleteFunc(sessions, func(s session.Session) bool { return len(s.Events)+len(s.Responses) == 0 }), err
 }
 
 // adopt makes a turn's session part of the run's, and a subagent's a child of that. No id that the agent chose can reach another run.
@@ -100,7 +104,7 @@ func (a *Agent) news(s session.Session) session.Session {
 	s.Events = slices.DeleteFunc(s.Events, func(e session.Event) bool {
 		old, seen := a.follower.events[e.ID]
 		if a.follower.events[e.ID] = e; !seen {
-			a.Show(e)
+			a.Witness.Show(e)
 		}
 		return old == e
 	})

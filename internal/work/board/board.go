@@ -94,12 +94,3 @@ func (d Day) Spent() string {
 	}
 	return ""
 }
-
-// Left returns what the next run may cost.
-func (d Day) Left() float64 {
-	left := d.Repo.DailyBudgetUSD - d.CostUSD
-	if d.Repo.MaxCostUSD > 0 {
-		return min(left, d.Repo.MaxCostUSD)
-	}
-	return left
-}

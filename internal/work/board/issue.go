@@ -9,6 +9,7 @@ import (
 	"github.com/runloft/runloft/internal/base/audit"
 	"github.com/runloft/runloft/internal/base/auth"
 	"github.com/runloft/runloft/internal/base/fault"
+	"github.com/runloft/runloft/internal/catalog/registry"
 	"github.com/runloft/runloft/internal/ledger/failure"
 	"github.com/runloft/runloft/internal/ledger/session"
 	"github.com/runloft/runloft/internal/work/forge"
@@ -39,7 +40,7 @@ func (e Evidence) title() string {
 
 func (e Evidence) body(withRunbook bool) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "Agents keep meeting [this failure](%s/failures/%s).\n\n- Occurrences: %d\n- Runs: %d\n- First seen: %s\n- Last seen: %s\n",
+	fmt.Fprintf(&text, "Agents have met [this failure](%s/failures/%s).\n\n- Occurrences: %d\n- Runs: %d\n- First seen: %s\n- Last seen: %s\n",
 		e.Pages, e.Group.Fingerprint, e.Totals.Occurrences, e.Totals.Runs, e.Group.FirstSeenAt.UTC().Format("2006-01-02"), e.Group.LastSeenAt.UTC().Format("2006-01-02"))
 	example := strings.TrimSpace(e.Example.Command + "\n" + e.Example.Message)
 	if len(example) > maxExample { // the cause is as often at the end
@@ -48,7 +49,10 @@ func (e Evidence) body(withRunbook bool) string {
 	}
 	fmt.Fprintf(&text, "\n## An occurrence\n\n%s\n\n", prompt.Fenced(example))
 	for _, o := range e.Occurrences[:min(len(e.Occurrences), listedRuns)] {
-		fmt.Fprintf(&text, "- [%s](%s/runs/%s?from=%d)\n", o.OccurredAt.UTC().Format("2006-01-02 15:04 UTC"), e.Pages, o.RunID, o.Seq)
+		fmt.Fprintf(&text, "- [%s, event %d](%s/runs/%s?from=%[2]d)\n", o.OccurredAt.UTC().Format("2006-01-02 15:04 UTC"), o.Seq, e.Pages, o.RunID)
+	}
+	if e.Mode.Code == registry.Unclassified { // its runbook is about Runloft, and would mislead an agent
+		return text.String()
 	}
 	fmt.Fprintf(&text, "\n## Runbook\n\nThe failure mode is [%s](%s/failures/modes/%[1]s).\n", e.Mode.Code, e.Pages)
 	if withRunbook {

@@ -71,7 +71,9 @@ func checkState(word string) CheckState {
 	switch word {
 	case "", "pending":
 		return Pending
-	case "success", "neutral", "skipped", "warning":
+	case "skipped":
+		return Skipped
+	case "success", "neutral", "warning":
 		return Passed
 	}
 	return Failed

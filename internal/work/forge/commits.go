@@ -68,9 +68,6 @@ type comparison struct {
 	Files   []change         `json:"files"` // GitHub, on the first page
 }
 
-// maxCompared is the number of files at which GitHub cuts a comparison short.
-const maxCompared = 300
-
 // Compare returns what a commit has that the branch base lacks. GitHub's paths
 // are those of the net change. Gitea's are those of each commit, so they include
 // a change that was undone, and what a merge brought in.
@@ -86,7 +83,7 @@ func (h *Host) Compare(ctx context.Context, base, commit string) (Comparison, er
 	if !h.github {
 		slices.Reverse(commits)
 	}
-	result := Comparison{MorePaths: len(changes) >= maxCompared}
+	var result Comparison
 	for _, c := range commits {
 		result.Messages = append(result.Messages, strings.TrimRight(c.Commit.Message, "\n"))
 		changes = append(changes, c.Files...)

@@ -1,7 +1,6 @@
 package forge_test
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -49,16 +48,6 @@ func TestCommits(t *testing.T) {
 	})
 }
 
-func TestGitHubCutsAComparisonShort(t *testing.T) {
-	t.Parallel()
-	site, files := forgetest.GitHub(t), forgetest.Files{}
-	for i := range 301 {
-		files[fmt.Sprint(i)] = ""
-	}
-	commit := site.Bot.Commit("work", "Many", files)
-	same(t, of(site.Bot.Compare(t.Context(), "main", commit)).ok(t).MorePaths, true)
-}
-
 func TestChecks(t *testing.T) {
 	t.Parallel()
 	forgetest.Each(t, func(t *testing.T, site *forgetest.Site) {
@@ -82,9 +71,10 @@ func TestChecks(t *testing.T) {
 
 		if site.IsGitHub() {
 			ci.SetCheckRun(commit, "t1", "", "", "")
-			ci.SetCheckRun(commit, "t2", "skipped", "", "")
+			ci.SetCheckRun(commit, "t2", "neutral", "", "")
+			ci.SetCheckRun(commit, "t4", "skipped", "", "")
 			ci.SetCheckRun(commit, "t3", "timed_out", "Too slow", "After an hour")
-			want = append(want, forge.Check{Name: "t3", State: forge.Failed, Output: "Too slow\nAfter an hour"})
+			want = append(want, forge.Check{Name: "t3", State: forge.Failed, Output: "Too slow\nAfter an hour"}, forge.Check{Name: "t4", State: forge.Skipped})
 		} else {
 			ci.SetStatus(commit, forge.Check{Name: "t1", State: forge.Pending})
 			ci.SetStatus(commit, forge.Check{Name: "t2", State: "warning"})

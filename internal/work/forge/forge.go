@@ -72,6 +72,18 @@ func (h *Host) Account(ctx context.Context) (string, error) {
 	return got.Login, h.wrap(err, "read the token's account")
 }
 
+// HasAccount reports whether the token can see an account of some name.
+func (h *Host) HasAccount(ctx context.Context, name string) (bool, error) {
+	got, err := h.send(ctx, request{method: http.MethodGet, url: h.api + "/users/" + url.PathEscape(name)})
+	return got.status != http.StatusNotFound, h.wrap(err, "look for the account "+name)
+}
+
+// MayWriteIssues reports whether the token's scopes allow that, which no host lists. It asks to change an issue that cannot exist.
+func (h *Host) MayWriteIssues(ctx context.Context) (bool, error) {
+	got, err := h.send(ctx, request{method: http.MethodPatch, url: h.issueURL("0"), body: struct{}{}})
+	return got.status != http.StatusForbidden, h.wrap(err, "try the token's scopes")
+}
+
 // Repository returns what the host says of the repository.
 func (h *Host) Repository(ctx context.Context) (Repository, error) {
 	var got struct {

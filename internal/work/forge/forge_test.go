@@ -95,6 +95,15 @@ func shortPages(site *forgetest.Site) {
 	})
 }
 
+func TestAccountsAndScopes(t *testing.T) {
+	t.Parallel()
+	forgetest.Each(t, func(t *testing.T, site *forgetest.Site) {
+		of(site.Bot.HasAccount(t.Context(), site.Maintainer.Name)).is(t, true)
+		of(site.Bot.HasAccount(t.Context(), "maintaner")).is(t, false)
+		of(site.Bot.MayWriteIssues(t.Context())).is(t, true)
+	})
+}
+
 func TestAccess(t *testing.T) {
 	t.Parallel()
 	forgetest.Each(t, func(t *testing.T, site *forgetest.Site) {

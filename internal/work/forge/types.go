@@ -82,11 +82,12 @@ type Note struct {
 // CheckState is how a check stands.
 type CheckState string
 
-// The states. One that was skipped, or only warns, has passed.
+// The states. One that only warns has passed.
 const (
 	Pending CheckState = "pending"
 	Passed  CheckState = "passed"
 	Failed  CheckState = "failed"
+	Skipped CheckState = "skipped"
 )
 
 // Check is the latest result of a status or a check run.
@@ -100,9 +101,7 @@ type Check struct {
 // Comparison is what a commit has that a branch lacks.
 type Comparison struct {
 	Messages []string // of the commits, the oldest first
-	Paths    []string // that they touch, with both names of a renamed file
-	// MorePaths is set if Paths may lack some, since GitHub lists only 300 files.
-	MorePaths bool
+	Paths    []string // that they touch, with both names of a renamed file; GitHub lists only 300
 }
 
 // File is a file of a commit.

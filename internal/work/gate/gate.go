@@ -3,6 +3,8 @@ package gate
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -13,6 +15,7 @@ import (
 	"github.com/runloft/runloft/internal/base/db"
 	"github.com/runloft/runloft/internal/catalog/repository"
 	"github.com/runloft/runloft/internal/catalog/review"
+	"github.com/runloft/runloft/internal/work/workspace"
 	"github.com/runloft/runloft/queries"
 )
 
@@ -50,6 +53,17 @@ type Request struct {
 	Title         string // the issue's
 	review.Origin
 	Content
+}
+
+// OfConcerns returns the request for a diff. An approval holds for just those files, as they are.
+func OfConcerns(concerns []workspace.Concern) Request {
+	r, sum := Request{Gate: repository.Diff}, sha256.New()
+	for _, c := range concerns {
+		fmt.Fprintf(sum, "%q\n", c.Change)
+		r.Files, r.Concerns = append(r.Files, File{Path: c.Path, Text: c.Patch}), append(r.Concerns, c.String())
+	}
+	r.Hash = hex.EncodeToString(sum.Sum(nil))
+	return r
 }
 
 // Service is the inbox as a worker uses it.

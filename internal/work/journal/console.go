@@ -3,6 +3,7 @@ package journal
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"strings"
 	"unicode"
 
@@ -12,8 +13,11 @@ import (
 
 const lineWidth = 110
 
-// Show prints a line for what the agent does or says.
-func (j *Journal) Show(e session.Event) {
+// Show implements agent.Witness.
+func (j *Journal) Show(e session.Event) { Show(j.s.Console, e) }
+
+// Show prints a line for what an agent does or says.
+func Show(console io.Writer, e session.Event) {
 	text := e.Message
 	if e.Tool != "" {
 		text = e.Tool + ": " + cmp.Or(e.Command, "…")
@@ -22,9 +26,9 @@ func (j *Journal) Show(e session.Event) {
 	}
 	text, _, _ = strings.Cut(text, "```") // the claim, or code
 	if runes := []rune(strings.Join(strings.Fields(text), " ")); len(runes) > lineWidth {
-		j.say("       %s…", string(runes[:lineWidth]))
+		fmt.Fprintf(console, "       %s…\n", Printable(string(runes[:lineWidth])))
 	} else if len(runes) > 0 {
-		j.say("       %s", string(runes))
+		fmt.Fprintf(console, "       %s\n", Printable(string(runes)))
 	}
 }
 

@@ -44,7 +44,6 @@ type Start struct {
 	Claim           uuid.UUID
 	After           *uuid.UUID // the last run
 	WithRun         bool       // false if the host has only to be told that work is over
-	MaxCostUSD      float64
 }
 
 // Journal is one attempt's.

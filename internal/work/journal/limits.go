@@ -11,6 +11,7 @@ import (
 	"github.com/runloft/runloft/internal/ledger/run"
 	"github.com/runloft/runloft/internal/ledger/session"
 	"github.com/runloft/runloft/internal/work/agent"
+	"github.com/runloft/runloft/internal/work/board"
 )
 
 // The failure modes that a worker raises. Each has an entry, and so a runbook, in the built-in registry.
@@ -39,7 +40,8 @@ func FailureOf(err error) Failure {
 	if _, ok := errors.AsType[agent.Failure](err); ok {
 		return Failure{Mode: AgentFailed, Why: "The agent's program failed.", Detail: err.Error()}
 	}
-	return Failure{Why: "The worker met an error.", Detail: err.Error()}
+	first, rest, _ := strings.Cut(err.Error(), "\n")
+	return Failure{Why: "Error: " + strings.TrimSuffix(first, ".") + ".", Detail: rest}
 }
 
 // Fail adds a failure to the run, unless that has timed out, which the ledger records by itself.
@@ -63,16 +65,22 @@ func (j *Journal) Limit(ctx context.Context) (context.Context, context.CancelFun
 	return context.WithTimeoutCause(ctx, j.Left(), Failure{Mode: string(fault.Timeout), Why: why})
 }
 
-// Record adds what the agent has done to the run. It fails once that has cost too much.
+// Record implements agent.Witness.
 func (j *Journal) Record(ctx context.Context, sessions ...session.Session) error {
-	if err := j.s.Sessions.Feed(ctx, Actor, sessions...); err != nil {
-		return err
+	return j.s.Sessions.Feed(ctx, Actor, sessions...)
+}
+
+// Object implements agent.Witness, once the run has cost too much, or all of the day's runs have together.
+func (j *Journal) Object(ctx context.Context) error {
+	repo := j.start.Repo
+	// If the database cannot say, the next look will, or else the claim is lost.
+	if usd, _, _ := j.cost(ctx); usd != nil && repo.MaxCostUSD > 0 && *usd > repo.MaxCostUSD {
+		return Failure{Mode: CostLimit, Why: fmt.Sprintf("The run passed its cost limit of $%.2f.", repo.MaxCostUSD)}
 	}
-	usd, _, err := j.cost(ctx)
-	if usd != nil && *usd > j.start.MaxCostUSD {
-		return Failure{Mode: CostLimit, Why: fmt.Sprintf("The run passed its cost limit of $%.2f.", j.start.MaxCostUSD)}
+	if day, _ := board.DayOf(ctx, j.s.DB.Queries, repo, j.s.Now()); day.CostUSD > repo.DailyBudgetUSD {
+		return Failure{Mode: CostLimit, Why: day.Spent()}
 	}
-	return err
+	return nil
 }
 
 func (j *Journal) cost(ctx context.Context) (usd *float64, unpriced int64, err error) {

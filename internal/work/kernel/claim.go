@@ -28,27 +28,27 @@ type cancellation string
 
 func (c cancellation) Error() string { return string(c) + " cancelled the run" }
 
-// claim is the right to write to an issue. Labels are no lock, so it is a lease in Postgres.
-type claim struct {
+// lease is a claim: the right to write to an issue. Labels are no lock, so it is kept in Postgres.
+type lease struct {
 	db          *db.DB
 	id          uuid.UUID
 	repo, issue string
 	lastRun     *uuid.UUID
 }
 
-func (k *Kernel) claim(ctx context.Context, issue string) (c claim, err error) {
-	c = claim{db: k.DB, id: uuid.New(), repo: k.Repo.Name, issue: issue}
-	c.lastRun, err = k.DB.ClaimTake(ctx, queries.ClaimTakeParams{Repo: c.repo, Issue: issue, Claim: c.id, Worker: k.Worker, LeaseS: int(Lease.Seconds())})
+func (k *Kernel) claim(ctx context.Context, issue string) (l lease, err error) {
+	l = lease{db: k.DB, id: uuid.New(), repo: k.Repo.Name, issue: issue}
+	l.lastRun, err = k.DB.ClaimTake(ctx, queries.ClaimTakeParams{Repo: l.repo, Issue: issue, Claim: l.id, Worker: k.Worker, LeaseS: int(Lease.Seconds())})
 	if db.IsNoRows(err) {
-		return c, ErrClaimed
+		return l, ErrClaimed
 	}
-	return c, err
+	return l, err
 }
 
-func (c claim) renew(ctx context.Context) (cancelledBy string, err error) {
+func (l lease) renew(ctx context.Context) (cancelledBy string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, Lease/3)
 	defer cancel()
-	cancelledBy, err = c.db.ClaimRenew(ctx, queries.ClaimRenewParams{Repo: c.repo, Issue: c.issue, Claim: c.id, LeaseS: int(Lease.Seconds())})
+	cancelledBy, err = l.db.ClaimRenew(ctx, queries.ClaimRenewParams{Repo: l.repo, Issue: l.issue, Claim: l.id, LeaseS: int(Lease.Seconds())})
 	if db.IsNoRows(err) {
 		return "", errLeaseLost
 	}
@@ -56,12 +56,12 @@ func (c claim) renew(ctx context.Context) (cancelledBy string, err error) {
 }
 
 // keep renews the lease until release is called. It calls stop if the lease is lost, or the run is cancelled.
-func (c claim) keep(ctx context.Context, stop context.CancelCauseFunc) (release func()) {
+func (l lease) keep(ctx context.Context, stop context.CancelCauseFunc) (release func()) {
 	ctx = context.WithoutCancel(ctx)
 	keeping, done := context.WithCancel(ctx)
 	go func() {
 		for renewed := time.Now(); Sleep(keeping, RenewEvery) == nil; {
-			switch by, err := c.renew(keeping); {
+			switch by, err := l.renew(keeping); {
 			case errors.Is(err, errLeaseLost) || err != nil && time.Since(renewed) > Lease:
 				stop(errLeaseLost)
 			case by != "":
@@ -75,13 +75,13 @@ func (c claim) keep(ctx context.Context, stop context.CancelCauseFunc) (release 
 		done()
 		ctx, cancel := context.WithTimeout(ctx, Lease/3)
 		defer cancel()
-		_ = c.db.ClaimRelease(ctx, queries.ClaimReleaseParams{Repo: c.repo, Issue: c.issue, Claim: c.id}) // or else it runs out
+		_ = l.db.ClaimRelease(ctx, queries.ClaimReleaseParams{Repo: l.repo, Issue: l.issue, Claim: l.id}) // or else it runs out
 	}
 }
 
 // write makes one write to the host, if the claim still holds.
-func (c claim) write(ctx context.Context, write func() error) error {
-	if _, err := c.renew(ctx); err != nil {
+func (l lease) write(ctx context.Context, write func() error) error {
+	if _, err := l.renew(ctx); err != nil {
 		return fmt.Errorf("check the claim: %w", err)
 	}
 	return write()

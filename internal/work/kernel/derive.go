@@ -32,12 +32,15 @@ func (f Facts) Derive() Standing {
 	if !s.Due && (halfLabelled || f.runIsOpen) {
 		s.Due, s.tidy = true, true
 	}
+	if label, known := f.repo.LabelOf(f.ignored.Label); known && !s.Due && label != f.state() && label != repository.Unsuitable && has(f.repo, f.Issue, label) {
+		s.Why += fmt.Sprintf(" %s added %s, but is not in `trusted`: a trusted person must remove it, and add it again.", f.ignored.Actor, f.ignored.Label)
+	}
 	return s
 }
 
 // decide lets the first rule that applies decide.
 func (f Facts) decide() Standing {
-	for _, rule := range []func() Standing{f.unwanted, f.ended, f.resting, f.gated} {
+	for _, rule := range []func() Standing{f.unwanted, f.ended, f.resting, f.edited, f.gated} {
 		if s := rule(); s.Phase != "" {
 			return s
 		}
@@ -54,6 +57,9 @@ func (f Facts) decide() Standing {
 	case !f.answers(startOf(f.start)) && f.state() != repository.Done:
 		return standing(phase.Patch, true, "%s has labelled it %s since its last commit.", f.start.Actor, f.start.Label)
 	case f.RetriedBy == "" && len(inState(f.checks, forge.Failed)) == 0 && len(inState(f.checks, forge.Pending)) > 0:
+		if f.now.Sub(f.touched) > checksPatience {
+			return standing(phase.NeedsInfo, true, "The host's check %s has not ended in a day.", inState(f.checks, forge.Pending)[0].Name)
+		}
 		return standing(phase.Checks, false, "The host's checks have not ended.")
 	}
 	return standing(phase.Verify, true, "The branch has code that is not known to pass.")
@@ -105,6 +111,14 @@ func (f Facts) resting() Standing {
 		return standing(phase.NeedsInfo, false, "It is labelled %s.", f.repo.NameOf(repository.NeedsInfo))
 	case f.state() == repository.Done && len(f.requests) == 0 && !f.conflict && !broken:
 		return standing(phase.Done, false, "Its pull request waits for a person.")
+	}
+	return Standing{}
+}
+
+// edited keeps a label from vouching for what a stranger wrote after it.
+func (f Facts) edited() Standing {
+	if f.text != "" && f.text != textOf(f.Issue) && !f.repo.Trusts(f.Issue.Author) {
+		return standing(phase.NeedsInfo, true, "Its text has been edited since it was labelled, and its author is not in `trusted`. Read it again.")
 	}
 	return Standing{}
 }

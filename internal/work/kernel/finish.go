@@ -74,9 +74,12 @@ func (a *attempt) stopped(ctx context.Context, err error, interrupted bool) {
 		a.out.Phase, a.out.Why, a.out.Status = a.journal.Phase, "The run was cut short: "+err.Error()+".", queries.RunCancelled
 	default:
 		failure := journal.FailureOf(err)
-		failure.Detail = a.Secrets.Text(failure.Detail)
+		failure.Why, failure.Detail = a.Secrets.Text(failure.Why), a.Secrets.Text(failure.Detail)
 		a.out.Phase, a.out.Why, a.out.Status = phase.NeedsInfo, failure.Why, queries.RunFailed
-		a.out.Detail = cmp.Or(failure.Detail, a.out.Detail)
+		a.out.Detail, a.out.FailureMode = cmp.Or(failure.Detail, a.out.Detail), failure.Mode
+		if a.out.Turns == 0 {
+			a.out.Summary = "" // it is an earlier run's
+		}
 		a.publication(a.journal.Fail(ctx, failure))
 	}
 }

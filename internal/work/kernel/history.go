@@ -3,6 +3,7 @@ package kernel
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/runloft/runloft/internal/catalog/repository"
 	"github.com/runloft/runloft/internal/work/forge"
@@ -16,6 +17,10 @@ type history struct {
 	restart  bool               // start came after a worker had labelled the issue
 	asked    string             // the hash that a worker last asked approval of
 	waiting  bool               // and start has not followed that
+	unread   bool               // no run has begun since start, and no person has labelled it otherwise
+	text     string             // the issue's, at a worker's last write since start
+	touched  time.Time          // when that was
+	ignored  forge.Entry        // the last of our labels, if no trusted person or worker added it
 	approved map[repository.Label]approval
 	comments []forge.Entry    // of trusted people
 	added    map[addition]int // how often
@@ -50,6 +55,9 @@ func readHistory(repo repository.Repo, issue forge.Issue, timeline []forge.Entry
 				(known && w.Nth == h.added[key] || e.Kind == forge.Commented && strings.Contains(e.Body, marker(w.Key)))
 		})
 		own, trusted := i >= 0, i < 0 && repo.Trusts(e.Actor)
+		if own {
+			h.text, h.touched = writes[i].Text, e.At
+		}
 		switch {
 		case known:
 			h.label(e, label, own, trusted, labelled)
@@ -64,6 +72,9 @@ func readHistory(repo repository.Repo, issue forge.Issue, timeline []forge.Entry
 		}
 	}
 	h.labels = slices.DeleteFunc(h.labels, func(label repository.Label) bool { return !has(repo, issue, label) })
+	if i := slices.Index(h.labels, repository.Ready); i >= 0 && h.unread { // it was added during a run, whose outcome does not answer it
+		h.labels, h.waiting = append(slices.Delete(h.labels, i, i+1), repository.Ready), false
+	}
 	return h
 }
 
@@ -74,11 +85,15 @@ func (h *history) label(e forge.Entry, label repository.Label, own, trusted, lab
 	if own || label == repository.NeedsInfo || trusted && label != repository.InProgress && label != repository.Unsuitable {
 		h.labels = append(h.labels, label)
 	}
+	h.unread = h.unread && own && label != repository.InProgress
+	if h.ignored = e; own || trusted {
+		h.ignored = forge.Entry{}
+	}
 	if trusted {
 		h.approved[label] = approval{hash: h.asked, by: e.Actor}
 	}
 	if trusted && label == repository.Ready {
-		h.start, h.restart, h.waiting = e, labelled, false
+		h.start, h.restart, h.waiting, h.unread, h.text = e, labelled, false, true, ""
 	}
 }
 

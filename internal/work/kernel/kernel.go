@@ -3,7 +3,7 @@
 //   - to supervise one agent (turn.go, with package agent);
 //   - to claim and release the issue (claim.go, publish.go);
 //   - to derive its phase from git and the host (observe.go, history.go, derive.go);
-//   - to verify the outcome against the host (verify.go, pull.go, finish.go);
+//   - to verify the outcome against the host (verify.go, gates.go, pull.go, finish.go);
 //   - to keep stable names (names.go).
 //
 // It makes no judgement of the work, which is the skill's. Any step may be cut short, and the next claim finds what is left to do.
@@ -51,29 +51,27 @@ type Kernel struct {
 type attempt struct {
 	*Kernel
 	Facts
-	claim claim
+	lease lease
 	out   outcome.Outcome
 	at    repository.Gate // where it has stopped
 
 	journal   *journal.Journal // nil if there is no run
 	workspace *workspace.Workspace
-	commit    string   // the work so far
-	parents   []string // of the next commit, which replaces any that is not pushed
-	conflicts []string
+	draft     *workspace.Draft
 	turns
 }
 
-// Take does what is due on an issue, for at most a cost. It returns an error only if it has written nothing to the host.
-func (k *Kernel) Take(ctx context.Context, issue string, maxCostUSD float64) (_ outcome.Outcome, wasDue bool, _ error) {
-	c, err := k.claim(ctx, issue)
+// Take does what is due on an issue. It returns an error only if it has written nothing to the host.
+func (k *Kernel) Take(ctx context.Context, issue string) (_ outcome.Outcome, wasDue bool, _ error) {
+	l, err := k.claim(ctx, issue)
 	if err != nil {
 		return outcome.Outcome{}, false, err
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	defer c.keep(ctx, stop)()
+	defer l.keep(ctx, stop)()
 
-	a := &attempt{Kernel: k, claim: c}
+	a := &attempt{Kernel: k, lease: l}
 	if a.Facts, err = k.Observe(ctx, issue); err != nil {
 		return outcome.Outcome{}, false, err
 	}
@@ -85,11 +83,12 @@ func (k *Kernel) Take(ctx context.Context, issue string, maxCostUSD float64) (_ 
 		}
 		s = a.Derive() // git has now said whether there is a conflict
 	}
-	if a.out = a.Describe(s); !s.Due {
+	a.out = a.Describe(s)
+	if !s.Due {
 		return a.out, false, nil
 	}
 	if a.journal, err = k.Journals.Begin(ctx, journal.Start{
-		Outcome: a.out, Repo: k.Repo, Branch: Branch(issue), Claim: c.id, After: c.lastRun, WithRun: s.needsRun(), MaxCostUSD: maxCostUSD,
+		Outcome: a.out, Repo: k.Repo, Branch: Branch(issue), Claim: l.id, After: l.lastRun, WithRun: s.needsRun(),
 	}); err != nil {
 		return outcome.Outcome{}, false, err
 	}
@@ -117,15 +116,11 @@ func (a *attempt) open(ctx context.Context) (err error) {
 	if a.workspace, err = workspace.Open(ctx, a.Dir, workspace.Remote{URL: url, Authorization: authorization}, a.Base, Branch(a.Issue.ID)); err != nil {
 		return err
 	}
-	a.commit, a.conflict = a.workspace.Base, false
-	if a.head != "" {
-		if a.commit = a.workspace.Head; a.commit != a.head {
-			return errors.New("the issue's branch has just moved: try again")
-		}
-		_, a.conflicts, err = a.workspace.Merge(ctx, a.head)
-		a.conflict = len(a.conflicts) > 0
+	if a.head != "" && a.head != a.workspace.Head {
+		return errors.New("the issue's branch has just moved: try again")
 	}
-	a.parents = []string{a.commit}
+	a.draft, err = a.workspace.Draft(ctx, a.head != "")
+	a.conflict = len(a.draft.Conflicts) > 0
 	return err
 }
 
@@ -155,6 +150,9 @@ func (a *attempt) work(ctx context.Context, s Standing) (_ Standing, err error) 
 		return s, err
 	}
 	held, err := a.resumeHeld(ctx)
+	if err == nil {
+		err = a.recall(ctx, held)
+	}
 	if err == nil && !held && s.Phase == phase.Plan {
 		err = a.plan(ctx, s.gate)
 	}
@@ -167,19 +165,26 @@ func (a *attempt) work(ctx context.Context, s Standing) (_ Standing, err error) 
 	return a.deliver(ctx, !held && s.Phase != phase.Verify)
 }
 
+// recall finds the agent's last summary, and what a draft that was held answers.
+func (a *attempt) recall(ctx context.Context, held bool) error {
+	if a.draft.Commit == a.workspace.Base {
+		return nil
+	}
+	message, err := a.workspace.Message(ctx, a.draft.Commit)
+	a.out.Summary = readCommit(message).body
+	if held {
+		a.answered = readCommit(message).answers
+	}
+	return err
+}
+
 func (a *attempt) begin(ctx context.Context, s Standing) (err error) {
 	if a.background, err = a.Prompts.Background(ctx, journal.Actor, a.journal.Run); err != nil {
 		return err
 	}
-	for _, g := range a.Repo.Gates {
-		if by := a.approver(g); by != "" { // the ledger keeps it, since the label is about to go
-			if err := a.Gates.Grant(ctx, g, a.subject(), a.hash(g), by); err != nil {
-				return err
-			}
-		}
+	if err := a.keepApprovals(ctx); err != nil {
+		return err
 	}
 	a.publication(a.relabel(ctx, repository.InProgress))
-	return a.journal.Plan(ctx, s.Why, a.commit)
+	return a.journal.Plan(ctx, s.Why, a.draft.Commit)
 }
-
-func (a *attempt) subject() string { return gate.Subject(a.Repo.Name, a.Issue.ID) }

@@ -52,10 +52,13 @@ func (d document) path(issue forge.Issue, day time.Time) string {
 func isDocument(path, issue string, kinds ...document) bool {
 	return slices.ContainsFunc(kinds, func(d document) bool {
 		name, inFolder := strings.CutPrefix(path, d.folder+"/")
-		return inFolder && !strings.Contains(name, "/") && strings.HasSuffix(name, d.suffix) &&
+		return inFolder && !strings.ContainsAny(name, "/`\r\n") && strings.HasSuffix(name, d.suffix) &&
 			strings.HasPrefix(leadingDate.ReplaceAllString(name, ""), "issue-"+issue+"-")
 	})
 }
+
+// textOf names what an issue asks for.
+func textOf(issue forge.Issue) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(issue.Body))) }
 
 // hashOf names some files' content, whatever they are called.
 func hashOf(files []forge.File) string {

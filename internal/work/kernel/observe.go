@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/runloft/runloft/internal/catalog/repository"
 	"github.com/runloft/runloft/internal/work/forge"
@@ -21,6 +22,7 @@ type Facts struct {
 
 	repo      repository.Repo
 	base      string
+	now       time.Time
 	runIsOpen bool
 
 	head      string // empty if there is no branch, or it has been merged
@@ -35,7 +37,7 @@ type Facts struct {
 
 // Observe gathers an issue's facts. It changes nothing, and needs no clone.
 func (k *Kernel) Observe(ctx context.Context, id string) (f Facts, err error) {
-	f = Facts{repo: k.Repo, base: k.Base, reviews: map[repository.Gate]queries.Review{}}
+	f = Facts{repo: k.Repo, base: k.Base, now: k.Journals.Now(), reviews: map[repository.Gate]queries.Review{}}
 	if f.Issue, err = k.Host.Issue(ctx, id); err != nil {
 		return f, err
 	}

@@ -55,7 +55,7 @@ func (a *attempt) addLabel(ctx context.Context, label repository.Label) error {
 }
 
 func (a *attempt) removeLabel(ctx context.Context, name string) error {
-	return a.claim.write(ctx, func() error { return a.Host.RemoveLabel(ctx, a.Issue.ID, name) })
+	return a.lease.write(ctx, func() error { return a.Host.RemoveLabel(ctx, a.Issue.ID, name) })
 }
 
 // comment may ask for approval of a hash. A label that follows it approves that content only.
@@ -72,7 +72,8 @@ func (a *attempt) comment(ctx context.Context, text, asks string) error {
 // sign notes a write as the worker's before making it. The note stays if the write fails, since it may have arrived all the same.
 func (a *attempt) sign(ctx context.Context, note queries.WriteCreateParams, write func(key uuid.UUID) error) error {
 	note.Key, note.Repo, note.Issue, note.Account = uuid.New(), a.Repo.Name, a.Issue.ID, a.Account
-	return a.claim.write(ctx, func() error {
+	note.Text = textOf(a.Issue)
+	return a.lease.write(ctx, func() error {
 		if err := a.DB.WriteCreate(ctx, note); err != nil {
 			return err
 		}

@@ -85,7 +85,7 @@ func (a *attempt) patch(ctx context.Context, last setback) error {
 		return err
 	}
 	a.answered = append(a.answered, startOf(a.start))
-	return a.turn(ctx, prompt.Turn{State: skill.Patch, Conflicts: a.conflicts, Setback: last.Error()}, func(c workspace.Change) bool {
+	return a.turn(ctx, prompt.Turn{State: skill.Patch, Conflicts: a.draft.Conflicts, Setback: last.Error()}, func(c workspace.Change) bool {
 		return !slices.ContainsFunc(a.Repo.Gates, func(g repository.Gate) bool { return isDocument(c.Path, a.Issue.ID, covered[g]...) })
 	})
 }
@@ -96,7 +96,7 @@ func (a *attempt) turn(ctx context.Context, t prompt.Turn, keep func(workspace.C
 		return err
 	}
 	t.Background, t.Repo, t.Base, t.Issue, t.Comments, t.Requests = a.background, a.Repo, a.Base, a.Issue, a.comments, a.requests
-	t.Earlier, t.Rejection = a.journal.Earlier, a.rejection
+	t.Earlier, t.Rejection, t.Summary = a.journal.Earlier, a.rejection, a.out.Summary
 	t.Read = slices.DeleteFunc(a.listed(documents, false), func(d prompt.Document) bool { return slices.Contains(t.Write, d) })
 	text, err := t.Render()
 	if err != nil {
@@ -108,7 +108,8 @@ func (a *attempt) turn(ctx context.Context, t prompt.Turn, keep func(workspace.C
 		return err
 	}
 	claim, claimed := agent.ClaimIn(a.Secrets.Text(answer))
-	if a.out.Summary = claim.Summary; claim.Status == agent.NeedsInfo {
+	a.out.Summary = cmp.Or(claim.Summary, a.out.Summary)
+	if claim.Status == agent.NeedsInfo {
 		a.out.Questions = claim.Questions
 		return errAsks
 	}
@@ -120,28 +121,22 @@ func (a *attempt) turn(ctx context.Context, t prompt.Turn, keep func(workspace.C
 	for _, request := range a.requests {
 		a.answered = append(a.answered, requestOf(request))
 	}
-	if err = a.amend(ctx, a.commit, changes); err == nil && !claimed {
+	if err := a.draft.Amend(ctx, a.message(), changes); err != nil {
+		return err
+	}
+	if err = a.readDocuments(ctx); err == nil && !claimed {
 		err = setback{why: "The agent did not end with the JSON block that says how its turn went."}
 	}
 	return err
 }
 
-// amend makes the commit that is next to be pushed. So no failed try, and no secret that was taken out again, reaches the host.
-func (a *attempt) amend(ctx context.Context, tree string, changes []workspace.Change) error {
-	tree, err := a.workspace.Apply(ctx, tree, changes)
-	if err != nil {
-		return err
-	}
-	a.answered = slices.Compact(slices.Sorted(slices.Values(a.answered)))
-	message := commitMessage(outcome.Subject(a.Issue.ID, a.out.Title), outcome.Inert(a.out.Summary), a.journal.Run.RunID, a.answered)
-	if a.commit, err = a.workspace.Commit(ctx, tree, message, a.parents...); err != nil {
-		return err
-	}
-	return a.readDocuments(ctx)
+func (a *attempt) message() string {
+	answers := slices.Compact(slices.Sorted(slices.Values(a.answered)))
+	return commitMessage(outcome.Subject(a.Issue.ID, a.out.Title), outcome.Inert(a.out.Summary), a.journal.Run.RunID, answers)
 }
 
 func (a *attempt) readDocuments(ctx context.Context) error {
-	files, err := a.workspace.Files(ctx, a.commit, spec.folder, plan.folder)
+	files, err := a.workspace.Files(ctx, a.draft.Commit, spec.folder, plan.folder)
 	a.documents = nil
 	for _, file := range files {
 		a.documents = append(a.documents, forge.File{Path: file.Path, Blob: file.Blob})
@@ -171,14 +166,12 @@ func (a *attempt) prepare(ctx context.Context, state skill.State) error {
 			return err
 		}
 	}
-	if state == skill.Patch && len(a.conflicts) > 0 && len(a.parents) == 1 {
-		merged, _, err := a.workspace.Merge(ctx, a.commit)
-		a.parents = append(a.parents, a.workspace.Base)
-		if err := cmp.Or(err, a.amend(ctx, merged, nil)); err != nil {
+	if state == skill.Patch {
+		if err := a.draft.MergeBase(ctx, a.message()); err != nil {
 			return err
 		}
 	}
-	return a.clone.CheckOut(ctx, a.commit)
+	return a.clone.CheckOut(ctx, a.draft.Commit)
 }
 
 func (a *attempt) seat(ctx context.Context) (err error) {
@@ -192,17 +185,18 @@ func (a *attempt) seat(ctx context.Context) (err error) {
 	if a.box, err = a.openBox(ctx); err != nil {
 		return err
 	}
-	if a.clone, err = a.workspace.CloneInto(ctx, a.box, a.commit); err != nil {
+	if a.clone, err = a.workspace.CloneInto(ctx, a.box, a.draft.Commit); err != nil {
 		return err
 	}
 	err = a.shell(ctx, a.clone, "setup", a.Repo.Setup)
 	if failed, ok := errors.AsType[setback](err); ok {
 		return journal.Failure{Mode: journal.SetupFailed, Why: failed.why, Detail: failed.output}
 	}
-	a.agent = &agent.Agent{
-		Repo: a.Repo, Box: a.box, Env: a.Env, Session: a.journal.Run.SessionID, Log: a.journal.Log, Show: a.journal.Show, Record: a.journal.Record,
+	if err != nil {
+		return err
 	}
-	return cmp.Or(err, a.clone.IgnoreLeftovers(ctx), a.background.CopyInto(ctx, a.box))
+	a.agent = &agent.Agent{Repo: a.Repo, Box: a.box, Env: a.Env, Session: a.journal.Run.SessionID, Log: a.journal.Log, Witness: a.journal}
+	return errors.Join(a.clone.IgnoreLeftovers(ctx), a.background.CopyInto(ctx, a.box))
 }
 
 func (a *attempt) openBox(ctx context.Context) (sandbox.Box, error) {

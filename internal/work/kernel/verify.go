@@ -1,7 +1,6 @@
 package kernel
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,8 +15,9 @@ import (
 )
 
 const (
-	checksGrace = 30 * time.Second // for a host to begin the checks that are expected
-	pollEvery   = time.Second
+	checksGrace    = 30 * time.Second // for a host to begin the checks that are expected
+	checksPatience = 24 * time.Hour   // for it to end them
+	pollEvery      = time.Second
 )
 
 var errChecksPending = errors.New("the host's checks have not ended")
@@ -51,7 +51,7 @@ func (a *attempt) deliver(ctx context.Context, agentFirst bool) (Standing, error
 		err = a.propose(ctx, false)
 	}
 	if err == nil {
-		err = a.journal.Proposed(ctx, a.Pull.URL, a.commit)
+		err = a.journal.Proposed(ctx, a.Pull.URL, a.draft.Commit)
 	}
 	return standing(phase.Done, false, "The pull request is verified, and waits for a person."), err
 }
@@ -59,16 +59,19 @@ func (a *attempt) deliver(ctx context.Context, agentFirst bool) (Standing, error
 // verify trusts nothing that the agent has said, or has left in its box.
 func (a *attempt) verify(ctx context.Context) error {
 	a.out.Verified = nil
-	size, err := a.workspace.Measure(ctx, a.commit, func(path string) bool { return !isDocument(path, a.Issue.ID, documents...) })
-	if err := cmp.Or(err, a.journal.Verifying(ctx, a.commit, size)); err != nil {
+	size, err := a.workspace.Measure(ctx, a.draft.Commit, func(path string) bool { return !isDocument(path, a.Issue.ID, documents...) })
+	if err != nil {
 		return err
 	}
 	// Code that was on the branch may need no change, if all that a person did was to start the issue again.
-	if owed := len(a.requests) > 0 || slices.Contains(a.answered, failedChecks); size.Files == 0 || owed && a.workspace.Same(ctx, a.head, a.commit) {
+	if owed := len(a.requests) > 0 || slices.Contains(a.answered, failedChecks); size.Files == 0 || owed && a.workspace.Same(ctx, a.head, a.draft.Commit) {
 		return setback{why: "The agent said that it was done, but changed no code."}
 	}
-	if left := a.workspace.Unresolved(ctx, a.commit, a.conflicts); len(left) > 0 {
+	if left := a.workspace.Unresolved(ctx, a.draft.Commit, a.draft.Conflicts); len(left) > 0 {
 		return setback{why: "The markers of a conflict are still there.", output: strings.Join(left, "\n")}
+	}
+	if err := a.journal.Verifying(ctx, a.draft.Commit, size); err != nil {
+		return err
 	}
 	if err := a.verifyCheckout(ctx); err != nil {
 		return err
@@ -76,7 +79,7 @@ func (a *attempt) verify(ctx context.Context) error {
 	if err := a.push(ctx); err != nil {
 		return err
 	}
-	a.out.Verified = &outcome.Verified{Commit: a.commit, Command: a.Repo.Verify, Size: size, Checks: []string{}}
+	a.out.Verified = &outcome.Verified{Commit: a.draft.Commit, Command: a.Repo.Verify, Size: size, Checks: []string{}}
 	if err := a.propose(ctx, true); err != nil {
 		return err
 	}
@@ -89,7 +92,7 @@ func (a *attempt) verifyCheckout(ctx context.Context) error {
 		return err
 	}
 	defer box.Close()
-	clone, err := a.workspace.CloneInto(ctx, box, a.commit)
+	clone, err := a.workspace.CloneInto(ctx, box, a.draft.Commit)
 	if err != nil {
 		return err
 	}
@@ -115,11 +118,15 @@ func (a *attempt) awaitChecks(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	expected := len(onBase) > 0 || a.workspace.HasWorkflows(ctx, a.commit)
+	expected := namesOf(onBase, forge.Passed, forge.Failed, forge.Pending)
+	anyExpected := len(expected) > 0 || a.workspace.HasWorkflows(ctx, a.draft.Commit)
 	patience := min(time.Duration(a.Repo.ChecksWaitS)*time.Second, a.journal.Left()-checksGrace)
 	for began := time.Now(); err == nil; err = Sleep(ctx, max(pollEvery, time.Since(began)/10)) {
-		checks, err := a.Host.Checks(ctx, a.commit)
-		switch failed, pending := inState(checks, forge.Failed), inState(checks, forge.Pending); {
+		checks, err := a.Host.Checks(ctx, a.draft.Commit)
+		failed, pending := inState(checks, forge.Failed), inState(checks, forge.Pending)
+		ended := namesOf(checks, forge.Passed, forge.Skipped)
+		awaited := anyExpected && len(ended) == 0 || slices.ContainsFunc(expected, func(name string) bool { return !slices.Contains(ended, name) })
+		switch {
 		case err != nil:
 			return err
 		case len(failed) > 0:
@@ -127,12 +134,22 @@ func (a *attempt) awaitChecks(ctx context.Context) error {
 			return setback{why: "The host's checks failed.", output: a.Secrets.Text(outcome.OfChecks(failed))}
 		case len(pending) > 0 && time.Since(began) > patience:
 			return errChecksPending
-		case len(pending) == 0 && (len(checks) > 0 || !expected || time.Since(began) > min(checksGrace, patience)):
-			for _, check := range inState(checks, forge.Passed) {
-				a.out.Verified.Checks = append(a.out.Verified.Checks, check.Name)
-			}
+		case len(pending) == 0 && (!awaited || time.Since(began) > min(checksGrace, patience)):
+			a.out.Verified.Checks = namesOf(checks, forge.Passed)
+			a.out.Verified.Unchecked = anyExpected && len(a.out.Verified.Checks) == 0
 			return nil
 		}
 	}
 	return err
+}
+
+// namesOf returns the names of the repository's own checks that are in some states.
+func namesOf(checks []forge.Check, states ...forge.CheckState) []string {
+	names := []string{}
+	for _, c := range checks {
+		if slices.Contains(states, c.State) && !isRegistryCheck(c) {
+			names = append(names, c.Name)
+		}
+	}
+	return names
 }

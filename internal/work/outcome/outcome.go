@@ -24,14 +24,15 @@ type Outcome struct {
 	Detail   string      `json:"detail,omitempty"` // the end of what failed last
 
 	// These are empty if there was no run.
-	RunID     *uuid.UUID        `json:"run_id,omitempty"`
-	RunURL    string            `json:"run_url,omitempty"`
-	Status    queries.RunStatus `json:"status,omitempty"`
-	Turns     int               `json:"turns,omitempty"`
-	Summary   string            `json:"summary,omitempty"` // the agent's
-	Questions []string          `json:"questions,omitempty"`
-	ReviewURL string            `json:"review_url,omitempty"`
-	Verified  *Verified         `json:"verified,omitempty"`
+	RunID       *uuid.UUID        `json:"run_id,omitempty"`
+	RunURL      string            `json:"run_url,omitempty"`
+	Status      queries.RunStatus `json:"status,omitempty"`
+	FailureMode string            `json:"failure_mode,omitempty"` // if the worker named one
+	Turns       int               `json:"turns,omitempty"`
+	Summary     string            `json:"summary,omitempty"` // the agent's
+	Questions   []string          `json:"questions,omitempty"`
+	ReviewURL   string            `json:"review_url,omitempty"`
+	Verified    *Verified         `json:"verified,omitempty"`
 
 	CostUSD        *float64 `json:"cost_usd"` // nil if it is not known
 	UnpricedTokens int64    `json:"unpriced_tokens,omitempty"`
@@ -43,9 +44,10 @@ type Outcome struct {
 
 // Verified is a commit that has passed on a clean checkout.
 type Verified struct {
-	Commit  string   `json:"commit"`
-	Command string   `json:"command"`
-	Checks  []string `json:"checks"` // the host's, that have passed too
+	Commit    string   `json:"commit"`
+	Command   string   `json:"command"`
+	Checks    []string `json:"checks"`              // the host's, that have passed too
+	Unchecked bool     `json:"unchecked,omitempty"` // some were expected, and none ran
 	workspace.Size
 }
 

@@ -50,6 +50,7 @@ type Turn struct {
 	Comments  []forge.Entry // of trusted people
 	Requests  []forge.Request
 	Earlier   string   // how the last run ended
+	Summary   string   // the agent's last
 	Rejection string   // a reviewer's rationale
 	Conflicts []string // files
 	Setback   string   // why the last turn was sent back

@@ -65,7 +65,9 @@ type Faults struct {
 func (f Faults) Error() string { return strings.Join(f.List, "\n") }
 
 // Add adds a fault.
-func (f *Faults) Add(format string, args ...any) { f.List = append(f.List, fmt.Sprintf(format, args...)) }
+func (f *Faults) Add(format string, args ...any) {
+	f.List = append(f.List, fmt.Sprintf(format, args...))
+}
 
 // OrNil returns f as an error, unless it is empty.
 func (f Faults) OrNil() error {

@@ -51,7 +51,9 @@ func compact(value json.RawMessage) json.RawMessage {
 	return value
 }
 
-func leftOut(count int, what string) string { return fmt.Sprintf("[… Runloft left out %d %s …]", count, what) }
+func leftOut(count int, what string) string {
+	return fmt.Sprintf("[… Runloft left out %d %s …]", count, what)
+}
 
 func membersOf(object json.RawMessage) (members []member) {
 	decoder := json.NewDecoder(bytes.NewReader(object))

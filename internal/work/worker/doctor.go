@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"github.com/runloft/runloft/internal/base/tail"
 	"github.com/runloft/runloft/internal/catalog/repository"
 	"github.com/runloft/runloft/internal/work/agent"
+	"github.com/runloft/runloft/internal/work/forge"
 	"github.com/runloft/runloft/internal/work/kernel"
 	"github.com/runloft/runloft/internal/work/sandbox"
 	"github.com/runloft/runloft/internal/work/workspace"
@@ -43,7 +45,7 @@ func (e examination) note(name string, err error, warning bool) bool {
 	return err == nil
 }
 
-// Examine checks all that work needs, and tells each finding as it is made. It writes nothing to a host, and calls no model.
+// Examine checks all that work needs, and tells each finding as it is made. It changes nothing on a host, and calls no model.
 func (w *Worker) Examine(ctx context.Context, tell func(Finding)) {
 	e := examination{tell: tell}
 	hasGit := e.check("git", workspace.CheckGit(ctx))
@@ -57,12 +59,31 @@ func (w *Worker) Examine(ctx context.Context, tell func(Finding)) {
 		e.note("network", checkNetwork(repo), true)
 		hasBox := e.check("sandbox", w.checkBox(ctx, repo))
 		if k, err := w.connect(ctx, repo); e.check("host", err) {
+			e.check("token", checkToken(ctx, k))
+			e.note("trusted", checkTrusted(ctx, k), true)
 			e.check("labels", checkLabels(ctx, k))
 			if hasGit && hasBox {
 				w.rehearse(ctx, e, k)
 			}
 		}
 	}
+}
+
+func checkToken(ctx context.Context, k *kernel.Kernel) error {
+	may, err := k.Host.MayWriteIssues(ctx)
+	if err == nil && !may {
+		return fmt.Errorf("the token in %s may not write issues: make one that may", k.Repo.TokenEnv)
+	}
+	return err
+}
+
+func checkTrusted(ctx context.Context, k *kernel.Kernel) error {
+	for _, name := range k.Repo.Trusted {
+		if known, err := k.Host.HasAccount(ctx, name); err != nil || !known {
+			return cmp.Or(err, fmt.Errorf("the host shows no account %s: check its spelling in `trusted`", name))
+		}
+	}
+	return nil
 }
 
 func checkNetwork(repo repository.Repo) error {
@@ -120,10 +141,16 @@ func (w *Worker) cloneBase(ctx context.Context, k *kernel.Kernel) (*workspace.Cl
 		return nil, err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
+	if _, err := k.Host.Head(ctx, k.Base); errors.Is(err, forge.ErrNotFound) {
+		return nil, fmt.Errorf("the repository has no branch %s: push a commit to it, or correct `base`", k.Base)
+	}
 	url, authorization := k.Host.Remote()
 	space, err := workspace.Open(ctx, dir, workspace.Remote{URL: url, Authorization: authorization}, k.Base, kernel.Branch("0"))
 	if err != nil {
 		return nil, err
+	}
+	if err := space.CheckPush(ctx); err != nil {
+		return nil, fmt.Errorf("the token in %s may not push: make one that may write the repository\n%w", k.Repo.TokenEnv, err)
 	}
 	box, err := w.Executor.Open(ctx, sandbox.Spec{Mounts: k.Repo.Mounts, Network: k.Repo.Network, Lifetime: trialTime})
 	if err != nil {

@@ -2,8 +2,10 @@ package worker_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
+	"github.com/runloft/runloft/internal/base/auth"
 	"github.com/runloft/runloft/internal/base/fault"
 	"github.com/runloft/runloft/internal/catalog/registry"
 	"github.com/runloft/runloft/internal/catalog/repository"
@@ -91,4 +93,18 @@ func TestLimitsAndAPauseHoldAnIssueBack(t *testing.T) {
 	m.Maintainer.Label(m.issue, "agent-unsuitable")
 	m.leaves(phase.Idle)
 	apptest.Equal(t, "runs", len(m.runs()), 2)
+}
+
+func TestAnAgentThatKeepsFailingDoesNotParkEveryIssue(t *testing.T) {
+	t.Parallel()
+	m := newTeam(t, forgetest.Gitea(t), "command: [sh, -c, 'echo the key has expired >&2; exit 1']")
+	for range 2 {
+		m.issue = m.Maintainer.OpenIssue("Say it again", "", "agent-ready").ID
+	}
+	m.shell.Start("work", "--poll", "1m")
+	eventually(t, "the worker rests", func() bool {
+		b, err := m.app.Board.Get(t.Context(), auth.Console)
+		return err == nil && len(b.Workers) == 1 && strings.Contains(b.Workers[0].Worker.Trouble, "2 runs in a row have failed")
+	})
+	m.wantLabels(repository.Ready)
 }

@@ -11,9 +11,10 @@ import (
 
 	"github.com/runloft/runloft/internal/catalog/repository"
 	"github.com/runloft/runloft/internal/work/gate"
+	"github.com/runloft/runloft/internal/work/journal"
 	"github.com/runloft/runloft/internal/work/kernel"
 	"github.com/runloft/runloft/internal/work/outcome"
-	"github.com/runloft/runloft/internal/work/phase"
+	"github.com/runloft/runloft/queries"
 )
 
 // slowPolls is how many polls pass before an issue whose labels have not changed is looked at again, or one that failed is taken
@@ -27,7 +28,17 @@ type loop struct {
 	report  func(outcome.Outcome)
 	swept   map[string]time.Time // by repository, when the issues that wait were last listed
 	glances map[string]glance    // by subject
+	outages map[string]outage    // by repository
 }
+
+// outage counts the runs in a row that failed for no fault of their issues. From the second, the repository rests, or each issue would be parked in turn.
+type outage struct {
+	runs int
+	why  string
+	last time.Time
+}
+
+const outagePolls = 30
 
 type glance struct {
 	Sighting
@@ -44,7 +55,7 @@ func (w *Worker) Work(ctx context.Context, poll time.Duration, report func(outco
 	}
 	presence := w.attend(ctx)
 	defer presence.leave()
-	l := &loop{Worker: w, poll: poll, report: report, swept: map[string]time.Time{}, glances: map[string]glance{}}
+	l := &loop{Worker: w, poll: poll, report: report, swept: map[string]time.Time{}, glances: map[string]glance{}, outages: map[string]outage{}}
 	for last := ""; ; {
 		busy, err := l.round(ctx)
 		if ctx.Err() != nil {
@@ -54,10 +65,12 @@ func (w *Worker) Work(ctx context.Context, poll time.Duration, report func(outco
 		if err != nil {
 			trouble = err.Error()
 		}
-		if presence.complain(trouble); trouble != last && trouble != "" {
+		presence.complain(trouble)
+		if trouble != last && trouble != "" {
 			w.say("warning: %s", trouble)
 		}
-		if last = trouble; !busy {
+		last = trouble
+		if !busy {
 			_ = kernel.Sleep(ctx, poll) // the next round sees why
 		}
 	}
@@ -99,6 +112,9 @@ func (l *loop) isStale(at time.Time) bool { return l.Now().Sub(at) > slowPolls*l
 
 // visit takes the oldest issue that it may. One that cannot be read keeps no other waiting.
 func (l *loop) visit(ctx context.Context, repo repository.Repo) (took bool, err error) {
+	if o := l.outages[repo.Name]; o.runs > 1 && l.Now().Sub(o.last) < outagePolls*l.poll {
+		return false, fmt.Errorf("%d runs in a row have failed, so it takes an issue only every %s. %s", o.runs, outagePolls*l.poll, o.why)
+	}
 	k, err := l.connect(ctx, repo)
 	if err != nil {
 		return false, err
@@ -121,7 +137,7 @@ func (l *loop) visit(ctx context.Context, repo repository.Repo) (took bool, err 
 		if limits.hold(s) != "" {
 			continue
 		}
-		took, err := l.take(ctx, k, s, limits)
+		took, err := l.take(ctx, k, s)
 		if trouble = errors.Join(trouble, err); took {
 			return true, trouble
 		}
@@ -138,7 +154,7 @@ func (l *loop) survey(ctx context.Context, k *kernel.Kernel) (due []Sighting, tr
 	for _, c := range candidates {
 		subject := gate.Subject(k.Repo.Name, c.id)
 		g := l.glances[subject]
-		if c.urgent || c.labels != g.labels || g.Phase == phase.Checks || l.isStale(g.at) {
+		if c.urgent || c.labels != g.labels || l.isStale(g.at) {
 			s, err := sight(ctx, k, c.id)
 			if err == nil && !s.Due {
 				err = l.show(ctx, s)
@@ -153,9 +169,9 @@ func (l *loop) survey(ctx context.Context, k *kernel.Kernel) (due []Sighting, tr
 	return due, trouble
 }
 
-func (l *loop) take(ctx context.Context, k *kernel.Kernel, s Sighting, limits limits) (took bool, err error) {
+func (l *loop) take(ctx context.Context, k *kernel.Kernel, s Sighting) (took bool, err error) {
 	subject := gate.Subject(s.Repo, s.Issue)
-	o, took, err := k.Take(ctx, s.Issue, limits.Left())
+	o, took, err := k.Take(ctx, s.Issue)
 	if errors.Is(err, kernel.ErrClaimed) {
 		delete(l.glances, subject)
 		return false, nil
@@ -163,6 +179,12 @@ func (l *loop) take(ctx context.Context, k *kernel.Kernel, s Sighting, limits li
 	rest := l.poll
 	if err != nil || len(o.PublicationErrors) > 0 {
 		rest *= slowPolls
+		clear(l.vetted) // a label may be gone, and without needs-info nothing would stop the issue
+	}
+	if o.Status == queries.RunFailed && slices.Contains([]string{journal.AgentFailed, journal.SetupFailed, ""}, o.FailureMode) {
+		l.outages[s.Repo] = outage{runs: l.outages[s.Repo].runs + 1, why: o.Why, last: l.Now()}
+	} else if o.Turns > 0 {
+		delete(l.outages, s.Repo)
 	}
 	l.glances[subject] = glance{restUntil: l.Now().Add(rest)}
 	if took {

@@ -20,7 +20,7 @@ type Round struct {
 }
 
 // Once takes one issue as far as a gate or the end: the one that is named, or else the oldest that is due.
-// A dry run looks at them all, and changes nothing.
+// A dry run looks at them all, and changes nothing. Trouble with one issue or repository keeps no other waiting, so an error may come with an outcome.
 func (w *Worker) Once(ctx context.Context, issue string, dryRun bool) (Round, error) {
 	round := Round{Issues: []Sighting{}}
 	if _, err := w.Repo(ctx); err != nil && issue != "" {
@@ -33,12 +33,10 @@ func (w *Worker) Once(ctx context.Context, issue string, dryRun bool) (Round, er
 	if !dryRun {
 		defer w.attend(ctx).leave()
 	}
-	for _, repo := range repos {
-		if err := w.onceIn(ctx, repo, issue, dryRun, &round); err != nil || round.Outcome != nil {
-			return round, err
-		}
+	for i := 0; i < len(repos) && round.Outcome == nil; i++ {
+		err = errors.Join(err, w.onceIn(ctx, repos[i], issue, dryRun, &round))
 	}
-	return round, nil
+	return round, err
 }
 
 func (w *Worker) onceIn(ctx context.Context, repo repository.Repo, issue string, dryRun bool, round *Round) error {
@@ -61,32 +59,45 @@ func (w *Worker) onceIn(ctx context.Context, repo repository.Repo, issue string,
 	if err != nil {
 		return err
 	}
+	var trouble error
 	for _, c := range candidates {
 		s, err := sight(ctx, k, c.id)
-		if err != nil {
-			return err
-		}
-		if s.URL == "" && issue != "" {
+		if err == nil && s.URL == "" && issue != "" {
 			return fmt.Errorf("%s has no issue %q", repo.Name, issue)
 		}
-		if s.Held = l.hold(s); !dryRun {
-			if err := w.offer(ctx, k, l, &s, round); err != nil || round.Outcome != nil {
-				return err
-			}
+		s.Held = l.hold(s)
+		if err == nil && dryRun {
+			err = w.noteHolder(ctx, &s)
+		} else if err == nil {
+			err = w.offer(ctx, k, &s, round)
 		}
-		round.Issues = append(round.Issues, s)
+		trouble = errors.Join(trouble, err)
+		if round.Outcome != nil || ctx.Err() != nil {
+			break
+		}
+		if err == nil {
+			round.Issues = append(round.Issues, s)
+		}
 	}
-	return nil
+	return trouble
+}
+
+func (w *Worker) noteHolder(ctx context.Context, s *Sighting) error {
+	holder, err := w.holder(ctx, *s)
+	if s.Due && holder.Worker != "" {
+		s.Held = holder.Worker + " has claimed it."
+	}
+	return err
 }
 
 // offer takes an issue if it can. It waits for the lease of a dead worker, since a restart after a crash is to pick its issue up.
-func (w *Worker) offer(ctx context.Context, k *kernel.Kernel, l limits, s *Sighting, round *Round) error {
+func (w *Worker) offer(ctx context.Context, k *kernel.Kernel, s *Sighting, round *Round) error {
 	if err := w.show(ctx, *s); err != nil || !s.Due || s.Held != "" {
 		return err
 	}
 	var first time.Time // the lease's end, as it was first seen
 	for waited := time.Duration(0); ; waited += time.Second {
-		o, took, err := k.Take(ctx, s.Issue, l.Left())
+		o, took, err := k.Take(ctx, s.Issue)
 		if took {
 			round.Outcome = &o
 		}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -17,6 +18,7 @@ import (
 	"github.com/runloft/runloft/internal/base/redact"
 	"github.com/runloft/runloft/internal/catalog/registry"
 	"github.com/runloft/runloft/internal/catalog/repository"
+	"github.com/runloft/runloft/internal/catalog/skill"
 	"github.com/runloft/runloft/internal/work/agent"
 	"github.com/runloft/runloft/internal/work/forge"
 	"github.com/runloft/runloft/internal/work/gate"
@@ -45,6 +47,9 @@ type Worker struct {
 	Getenv    func(string) string
 	Console   io.Writer
 
+	// Draft stands in for a first registry that is not in force yet, so that it can be tried and mended without a review.
+	Draft *registry.Registry
+
 	vetted map[string]bool // by all that is declared of a repository
 }
 
@@ -53,6 +58,11 @@ func (w *Worker) Repos(ctx context.Context) ([]repository.Repo, error) {
 	repos, err := w.Registry.Repos(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if w.Draft != nil {
+		if repos = w.Draft.Repos; len(repos) == 0 {
+			return nil, fmt.Errorf("there is no repository: declare one in %s", registry.ReposFile)
+		}
 	}
 	if len(repos) == 0 {
 		return nil, fmt.Errorf("no repository is in force: declare one in %s, run `runloft sync`, and approve it in the inbox", registry.ReposFile)
@@ -99,9 +109,13 @@ func (w *Worker) served(ctx context.Context) (served []repository.Repo, err erro
 }
 
 func (w *Worker) checkExecutor(ctx context.Context, repo repository.Repo) error {
-	skill, err := w.Registry.Skill(ctx, repo.Skill)
-	if err == nil && skill.Executor != w.Kind {
-		return fmt.Errorf("%s works by skill %s, whose executor is %s: pass --executor %[3]s", repo.Name, skill.ID, skill.Executor)
+	live, err := w.Registry.Skill(ctx, repo.Skill)
+	executor := live.Executor
+	if w.Draft != nil { // which has loaded, and so has the skill
+		executor, err = w.Draft.Skills[slices.IndexFunc(w.Draft.Skills, func(s skill.Definition) bool { return s.ID == repo.Skill })].Executor, nil
+	}
+	if err == nil && executor != w.Kind {
+		return fmt.Errorf("%s works by skill %s, whose executor is %s: pass --executor %[3]s", repo.Name, repo.Skill, executor)
 	}
 	return err
 }
@@ -124,7 +138,11 @@ func (w *Worker) connect(ctx context.Context, repo repository.Repo) (k *kernel.K
 		return nil, err
 	}
 	k.Env, _ = agent.Environment(repo, w.Getenv) // vet reports what is missing
-	if k.Account, err = k.Host.Account(ctx); err != nil {
+	k.Account, err = k.Host.Account(ctx)
+	if _, unreached := errors.AsType[*url.Error](err); unreached {
+		err = fmt.Errorf("%w: check `url`", err)
+	}
+	if err != nil {
 		return nil, err
 	}
 	about, err := k.Host.Repository(ctx)

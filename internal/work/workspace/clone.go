@@ -140,7 +140,7 @@ func (c *Clone) script(ctx context.Context, purpose, script string, args ...stri
 }
 
 func (w *Workspace) withFile(use func(*os.File) error) error {
-	file, err := os.CreateTemp(w.dir, "bundle-")
+	file, err := os.CreateTemp(w.dir, scratchPrefix)
 	if err != nil {
 		return err
 	}

@@ -21,11 +21,14 @@ func (c Change) IsLink() bool { return c.Mode == "120000" || c.Mode == "160000" 
 // Changes returns the files in which one commit or tree differs from another.
 func (w *Workspace) Changes(ctx context.Context, from, to string) (changes []Change, err error) {
 	output, err := w.git(ctx, "diff-tree", "-r", "-z", "--no-renames", from, to)
+	if err != nil {
+		return nil, err
+	}
 	for record := range slices.Chunk(split(output), 2) {
 		fields := strings.Fields(record[0]) // both modes, both blobs, and a letter
 		changes = append(changes, Change{Path: record[1], Mode: fields[1], Blob: fields[3]})
 	}
-	return changes, err
+	return changes, nil
 }
 
 // Same reports whether two commits have the same files.
@@ -39,7 +42,7 @@ func split(output string) []string {
 
 // Apply returns the tree of a commit with some changes made.
 func (w *Workspace) Apply(ctx context.Context, commit string, changes []Change) (tree string, err error) {
-	dir, err := os.MkdirTemp(w.dir, "index-")
+	dir, err := os.MkdirTemp(w.dir, scratchPrefix)
 	if err != nil {
 		return "", err
 	}
@@ -101,13 +104,16 @@ func (w *Workspace) Files(ctx context.Context, commit string, folders ...string)
 		args = append(args, folder+"/")
 	}
 	output, err := w.git(ctx, args...)
+	if err != nil {
+		return nil, err
+	}
 	for _, entry := range split(output) {
 		about, path, _ := strings.Cut(entry, "\t")
 		if fields := strings.Fields(about); fields[1] == "blob" {
 			files = append(files, Change{Path: path, Mode: fields[0], Blob: fields[2]})
 		}
 	}
-	return files, err
+	return files, nil
 }
 
 // Size is how much a commit changes.
@@ -119,6 +125,9 @@ type Size struct {
 // Measure returns what a commit changes since it left the base, in the files that count.
 func (w *Workspace) Measure(ctx context.Context, commit string, counts func(path string) bool) (size Size, err error) {
 	output, err := w.git(ctx, "diff", "-z", "--numstat", "--no-renames", w.Base+"..."+commit)
+	if err != nil {
+		return size, err
+	}
 	for _, record := range split(output) {
 		if fields := strings.SplitN(record, "\t", 3); counts(fields[2]) {
 			added, _ := strconv.Atoi(fields[0]) // a binary file has no lines
@@ -126,5 +135,5 @@ func (w *Workspace) Measure(ctx context.Context, commit string, counts func(path
 			size = Size{Files: size.Files + 1, Lines: size.Lines + added + removed}
 		}
 	}
-	return size, err
+	return size, nil
 }

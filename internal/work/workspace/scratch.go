@@ -13,7 +13,7 @@ const EmptyTree = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
 // Scratch makes a workspace that has no host, in an empty folder. It has no base until SetBase.
 func Scratch(ctx context.Context, dir string) (*Workspace, error) {
-	w := &Workspace{dir: dir, base: "main", branch: "work", refs: "refs/claims/scratch/"}
+	w := &Workspace{dir: dir, base: "main", branch: "work", refs: claimRefs + "scratch/"}
 	if err := w.create(ctx); err != nil {
 		return nil, fmt.Errorf("make the workspace: %w", err)
 	}

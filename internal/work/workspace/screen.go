@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,8 +17,22 @@ var steersCI = regexp.MustCompile(`(?i)^(\.(github|gitea|forgejo)(/(workflows|ac
 // Concern is a change that a person must see before it is pushed.
 type Concern struct {
 	Change
-	Reason string // completes a sentence that begins with the path
-	Patch  string // with its secrets hidden
+	Secret, CI bool
+	Patch      string // with its secrets hidden
+	Hidden     int    // lines that have gone with them
+}
+
+// Unreviewable reports whether CI would run something that a reviewer could not be shown.
+func (c Concern) Unreviewable() bool { return c.CI && (c.Secret || c.Hidden > 0) }
+
+func (c Concern) String() string {
+	switch {
+	case c.CI:
+		return c.Path + " steers CI, which may run it with the repository's secrets."
+	case c.Hidden > 0:
+		return fmt.Sprintf("%s gains what looks like a secret, and %d of its lines are hidden here for that reason.", c.Path, c.Hidden+1)
+	}
+	return c.Path + " gains what looks like a secret."
 }
 
 // Screen returns the concerns in what a commit adds to both its first parent and the base.
@@ -38,17 +53,12 @@ func (w *Workspace) Screen(ctx context.Context, commit string, secrets redact.Kn
 		if err != nil {
 			return nil, err
 		}
-		concern := Concern{Change: c}
-		switch added := redact.Storable(c.Path + "\n" + addedBy(patch)); {
-		case secrets.Text(added) != added:
-			concern.Reason = "gains what looks like a secret"
-		case steersCI.MatchString(c.Path):
-			concern.Reason = "steers CI, which may run it with the repository's secrets"
-		default:
-			continue
+		added := redact.Storable(c.Path + "\n" + addedBy(patch))
+		concern := Concern{Change: c, Secret: secrets.Text(added) != added, CI: steersCI.MatchString(c.Path), Patch: secrets.Text(patch)}
+		concern.Path, concern.Hidden = secrets.Text(c.Path), strings.Count(patch, "\n")-strings.Count(concern.Patch, "\n")
+		if concern.Secret || concern.CI {
+			concerns = append(concerns, concern)
 		}
-		concern.Path, concern.Patch = secrets.Text(c.Path), secrets.Text(patch)
-		concerns = append(concerns, concern)
 	}
 	return concerns, nil
 }

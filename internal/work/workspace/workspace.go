@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"strings"
 	"time"
@@ -39,10 +40,11 @@ type Workspace struct {
 
 // Open fetches a base branch into the bare repository in dir, and an issue's branch if the host has it.
 func Open(ctx context.Context, dir string, remote Remote, base, branch string) (*Workspace, error) {
-	w := &Workspace{dir: dir, remote: remote, base: base, branch: branch, refs: "refs/claims/" + uuid.NewString() + "/"}
+	w := &Workspace{dir: dir, remote: remote, base: base, branch: branch, refs: claimRefs + uuid.Must(uuid.NewV7()).String() + "/"}
 	if err := w.create(ctx); err != nil {
 		return nil, fmt.Errorf("make the workspace: %w", err)
 	}
+	w.sweep(ctx)
 	// A pattern, unlike a name, may match nothing.
 	if _, err := w.git(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", remote.URL,
 		"refs/heads/"+base+":"+w.refs+"base", "refs/heads/"+branch+"*:"+w.refs+"head*"); err != nil {
@@ -65,6 +67,36 @@ func (w *Workspace) create(ctx context.Context) error {
 	return errors.Join(err, lock.Unlock())
 }
 
+const (
+	claimRefs = "refs/claims/"
+	claimLife = 31 * 24 * time.Hour // longer than any skill may run
+)
+
+// sweep deletes what workers that were killed have left. The next claim tries again if that fails.
+func (w *Workspace) sweep(ctx context.Context) {
+	refs, _ := w.git(ctx, "for-each-ref", "--format=%(refname)", claimRefs)
+	for ref := range strings.FieldsSeq(refs) {
+		if claim, err := uuid.Parse(path.Base(path.Dir(ref))); err == nil && time.Since(time.Unix(claim.Time().UnixTime())) > claimLife {
+			_, _ = w.git(ctx, "update-ref", "-d", ref)
+		}
+	}
+	entries, _ := os.ReadDir(w.dir)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && strings.HasPrefix(entry.Name(), scratchPrefix) && time.Since(info.ModTime()) > 24*time.Hour {
+			_ = os.RemoveAll(filepath.Join(w.dir, entry.Name()))
+		}
+	}
+}
+
+// scratchPrefix begins the name of what is needed for one step only.
+const scratchPrefix = "scratch-"
+
+// CheckPush returns an error unless the host would take a push. It sends none.
+func (w *Workspace) CheckPush(ctx context.Context) error {
+	_, err := w.git(ctx, "push", "--quiet", "--dry-run", "--force", w.remote.URL, w.Base+":refs/heads/"+w.branch)
+	return err
+}
+
 // Close forgets the commits that were neither pushed nor set aside.
 func (w *Workspace) Close(ctx context.Context) error {
 	deletions, err := w.git(ctx, "for-each-ref", "--format=delete %(refname)%0a", w.refs)
@@ -72,34 +104,6 @@ func (w *Workspace) Close(ctx context.Context) error {
 		_, err = w.run(ctx, call{stdin: strings.ReplaceAll(deletions, "\n\n", "\n")}, "update-ref", "--stdin")
 	}
 	return err
-}
-
-// Push moves the issue's branch to a commit, unless someone else has moved it since it was fetched.
-func (w *Workspace) Push(ctx context.Context, commit string) error {
-	ref := "refs/heads/" + w.branch
-	if _, err := w.git(ctx, "push", "--quiet", "--force-with-lease="+ref+":"+w.Head, w.remote.URL, commit+":"+ref); err != nil {
-		return err
-	}
-	w.Head = commit
-	return nil
-}
-
-// SetAside keeps a commit that may not be pushed yet, for a later claim on this machine.
-func (w *Workspace) SetAside(ctx context.Context, commit string) error {
-	return w.setRef(ctx, "refs/aside/"+w.branch, commit)
-}
-
-// Aside returns the commit that was last set aside, if it builds on the branch as that now is.
-func (w *Workspace) Aside(ctx context.Context, onBranch bool) string {
-	aside := w.resolve(ctx, "refs/aside/"+w.branch)
-	if aside == "" || aside == w.Head {
-		return ""
-	}
-	parent := w.resolve(ctx, aside+"^")
-	if _, err := w.git(ctx, "merge-base", "--is-ancestor", parent, w.Base); onBranch && parent != w.Head || !onBranch && err != nil {
-		return ""
-	}
-	return aside
 }
 
 // resolve returns the object that a name stands for, or "" if there is none.
@@ -121,7 +125,7 @@ var identity = []string{"GIT_AUTHOR_NAME=Runloft", "GIT_AUTHOR_EMAIL=runloft@loc
 
 type call struct {
 	stdin, index string
-	whole bool // the output keeps its last newline
+	whole        bool // the output keeps its last newline
 }
 
 func (w *Workspace) git(ctx context.Context, args ...string) (string, error) {

@@ -45,6 +45,7 @@ var routes = []struct {
 	handle       handler
 }{
 	{"GET", "/user", (*github).getUser},
+	{"GET", "/users/{username}", (*github).getAccount},
 	{"GET", inRepo, (*github).getRepo},
 	{"DELETE", inRepo, (*github).deleteFork},
 	{"POST", inRepo + "/forks", (*github).createFork},
@@ -145,6 +146,13 @@ func mayPush(who, repo string) bool {
 
 func (g *github) getUser(c *call) (int, any) {
 	return http.StatusOK, object{"login": c.who, "user_view_type": "private"}
+}
+
+func (g *github) getAccount(c *call) (int, any) {
+	if name := c.PathValue("username"); githubTokens[name] != "" {
+		return http.StatusOK, object{"login": name, "user_view_type": "private"}
+	}
+	return notFound()
 }
 
 func (g *github) getRepo(c *call) (int, any) {
