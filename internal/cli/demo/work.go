@@ -121,7 +121,7 @@ func (a *assignment) deliver(ctx context.Context) error {
 				return a.propose(ctx, out, size)
 			}
 			out.Detail = a.words(a.repo.breaks[0].message)
-			if err := a.journal.Setback(ctx, why, a.declared.Verify, out.Detail); err != nil {
+			if err := a.journal.SendBack(ctx, journal.Setback{Why: why, Command: a.declared.Verify, Output: out.Detail}); err != nil {
 				return err
 			}
 			if returns == maxReturns {

@@ -55,7 +55,7 @@ func TestChecks(t *testing.T) {
 		commit := of(bot.Head(ctx, "main")).ok(t)
 		of(bot.Checks(ctx, commit)).is(t, nil)
 
-		want := []forge.Check{
+		want := forge.Checks{
 			{Name: "build", State: forge.Passed},
 			{Name: "deploy", State: forge.Pending},
 			{Name: "lint", State: forge.Failed, Output: "2 problems", URL: "https://ci.example.test/1"},

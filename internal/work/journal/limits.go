@@ -32,6 +32,14 @@ type Failure struct {
 
 func (f Failure) Error() string { return strings.TrimSpace(f.Why + "\n\n" + f.Detail) }
 
+// Report is f as a ledger takes it.
+func (f Failure) Report() run.Error {
+	if f.Mode == Unverified { // the output is the last setback's, whose own group keeps its mode
+		f.Detail = ""
+	}
+	return run.Error{Message: f.Error(), Mode: f.Mode}
+}
+
 // FailureOf returns any error as a run's failure.
 func FailureOf(err error) Failure {
 	if failure, ok := errors.AsType[Failure](err); ok {
@@ -46,10 +54,7 @@ func FailureOf(err error) Failure {
 
 // Fail adds a failure to the run, unless that has timed out, which the ledger records by itself.
 func (j *Journal) Fail(ctx context.Context, f Failure) error {
-	if f.Mode == Unverified { // the output is the last setback's, whose own group keeps its mode
-		f.Detail = ""
-	}
-	_, _, err := j.s.Runs.Report(ctx, Actor, j.Run.RunID, run.Error{Message: f.Error(), Mode: f.Mode})
+	_, _, err := j.s.Runs.Report(ctx, Actor, j.Run.RunID, f.Report())
 	if fault.CodeOf(err) == fault.RunEnded {
 		return nil
 	}

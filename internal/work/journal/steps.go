@@ -51,17 +51,35 @@ func (j *Journal) Verifying(ctx context.Context, commit string, size workspace.S
 	return j.step(ctx, phase.Verify, trying, evidence{Commit: commit, Command: j.start.Repo.Verify})
 }
 
-// Setback is a failure that goes back to the agent. After a turn at the code, it counts as a failed VERIFY.
-func (j *Journal) Setback(ctx context.Context, why, command, output string) error {
-	j.steps.setback = why
-	if _, _, err := j.s.Runs.Report(ctx, Actor, j.Run.RunID, run.Error{Message: strings.TrimSpace(output + "\n\n" + why), Command: command}); err != nil {
+// MaxReturns is how often a failure goes back to the agent.
+const MaxReturns = 3
+
+// Setback is a failure that the agent may mend.
+type Setback struct{ Why, Output, Command string }
+
+func (s Setback) Error() string { return strings.TrimSpace(s.Why + "\n\n" + s.Output) }
+
+// Report is s as a ledger takes it. The output is first, since a cause in it makes a better group.
+func (s Setback) Report() run.Error {
+	return run.Error{Message: strings.TrimSpace(s.Output + "\n\n" + s.Why), Command: s.Command}
+}
+
+// Final is the failure of a run whose last try has ended in s.
+func (s Setback) Final() Failure {
+	return Failure{Mode: Unverified, Why: fmt.Sprintf("The work went back to the agent %d times. %s", MaxReturns, s.Why), Detail: s.Output}
+}
+
+// SendBack records a setback. After a turn at the code, it counts as a failed VERIFY.
+func (j *Journal) SendBack(ctx context.Context, s Setback) error {
+	j.steps.setback = s.Why
+	if _, _, err := j.s.Runs.Report(ctx, Actor, j.Run.RunID, s.Report()); err != nil {
 		return err
 	}
 	if j.steps.state == skill.Plan {
-		j.say("%-7s%s", skill.Plan, why)
+		j.say("%-7s%s", skill.Plan, s.Why)
 		return nil
 	}
-	return j.step(ctx, phase.Verify, run.Event{Step: skill.Verify, Outcome: skill.Failure, Message: why}, evidence{Why: why, Command: command})
+	return j.step(ctx, phase.Verify, run.Event{Step: skill.Verify, Outcome: skill.Failure, Message: s.Why}, evidence{Why: s.Why, Command: s.Command})
 }
 
 // Verified is a commit that has passed everywhere.

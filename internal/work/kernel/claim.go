@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/runloft/runloft/internal/base/db"
+	"github.com/runloft/runloft/internal/base/wait"
 	"github.com/runloft/runloft/queries"
 )
 
@@ -60,7 +61,7 @@ func (l lease) keep(ctx context.Context, stop context.CancelCauseFunc) (release 
 	ctx = context.WithoutCancel(ctx)
 	keeping, done := context.WithCancel(ctx)
 	go func() {
-		for renewed := time.Now(); Sleep(keeping, RenewEvery) == nil; {
+		for renewed := time.Now(); wait.For(keeping, RenewEvery) == nil; {
 			switch by, err := l.renew(keeping); {
 			case errors.Is(err, errLeaseLost) || err != nil && time.Since(renewed) > Lease:
 				stop(errLeaseLost)
@@ -85,14 +86,4 @@ func (l lease) write(ctx context.Context, write func() error) error {
 		return fmt.Errorf("check the claim: %w", err)
 	}
 	return write()
-}
-
-// Sleep returns the cause of ctx, if that ends first.
-func Sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(d):
-		return nil
-	}
 }

@@ -23,12 +23,10 @@ func standing(p phase.Phase, due bool, why string, args ...any) Standing {
 	return Standing{Phase: p, Due: due, Why: fmt.Sprintf(why, args...)}
 }
 
-var waitsAt = map[repository.Gate]phase.Phase{repository.Spec: phase.SpecReview, repository.Plan: phase.PlanReview}
-
 // Derive works out where an issue stands.
 func (f Facts) Derive() Standing {
 	s := f.decide()
-	halfLabelled := labelOf[s.Phase] == f.state() && slices.Contains(f.labels, repository.InProgress)
+	halfLabelled := s.Phase.Label() == f.state() && slices.Contains(f.labels, repository.InProgress)
 	if !s.Due && (halfLabelled || f.runIsOpen) {
 		s.Due, s.tidy = true, true
 	}
@@ -56,9 +54,9 @@ func (f Facts) decide() Standing {
 		return standing(phase.Patch, true, "The branch conflicts with %s, which has moved.", f.base)
 	case !f.answers(startOf(f.start)) && f.state() != repository.Done:
 		return standing(phase.Patch, true, "%s has labelled it %s since its last commit.", f.start.Actor, f.start.Label)
-	case f.RetriedBy == "" && len(inState(f.checks, forge.Failed)) == 0 && len(inState(f.checks, forge.Pending)) > 0:
+	case f.RetriedBy == "" && len(f.checks.In(forge.Failed)) == 0 && len(f.checks.In(forge.Pending)) > 0:
 		if f.now.Sub(f.touched) > checksPatience {
-			return standing(phase.NeedsInfo, true, "The host's check %s has not ended in a day.", inState(f.checks, forge.Pending)[0].Name)
+			return standing(phase.NeedsInfo, true, "The host's check %s has not ended in a day.", f.checks.In(forge.Pending)[0].Name)
 		}
 		return standing(phase.Checks, false, "The host's checks have not ended.")
 	}
@@ -104,7 +102,7 @@ func (f Facts) strayed(untold bool) Standing {
 
 func (f Facts) resting() Standing {
 	// A check may fail after the pull request is ready. One that fails on a person's commit is theirs.
-	broken := len(inState(f.checks, forge.Failed)) > 0 && len(f.commits) > 0 && f.commits[len(f.commits)-1].ours
+	broken := len(f.checks.In(forge.Failed)) > 0 && len(f.commits) > 0 && f.commits[len(f.commits)-1].ours
 	switch {
 	case f.RetriedBy != "":
 	case f.state() == repository.NeedsInfo:
@@ -138,17 +136,10 @@ func (f Facts) gated() (s Standing) {
 			s = standing(phase.Plan, true, "%s has sent the %s back.", f.start.Actor, g)
 		default:
 			untold := !asked || review.State == "" || f.state() != g.Review() || f.RetriedBy != ""
-			s = standing(waitsAt[g], untold, "The %s waits for approval.", g)
+			s = standing(phase.At(g), untold, "The %s waits for approval.", g)
 		}
 		s.gate = g
 		return s
 	}
 	return s
-}
-
-// inState passes over Runloft's own check while it is pending, which it is until a reviewer decides.
-func inState(checks []forge.Check, state forge.CheckState) []forge.Check {
-	return slices.DeleteFunc(slices.Clone(checks), func(c forge.Check) bool {
-		return c.State != state || state == forge.Pending && isRegistryCheck(c)
-	})
 }

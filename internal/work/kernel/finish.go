@@ -27,11 +27,6 @@ var (
 	errOvertaken error = halt("Its pull request was closed, merged or given another base while the agent worked.")
 )
 
-var labelOf = map[phase.Phase]repository.Label{
-	phase.SpecReview: repository.SpecReview, phase.PlanReview: repository.PlanReview,
-	phase.NeedsInfo: repository.NeedsInfo, phase.Done: repository.Done, phase.Merged: repository.Done,
-}
-
 // finish builds the one outcome, and then tells the host and the ledger. Nothing that fails here changes it.
 func (a *attempt) finish(ctx context.Context, s Standing, err error) outcome.Outcome {
 	interrupted := ctx.Err() != nil
@@ -45,7 +40,7 @@ func (a *attempt) finish(ctx context.Context, s Standing, err error) outcome.Out
 	}
 	a.journal.Total(ctx, &a.out)
 
-	if label, told := labelOf[a.out.Phase]; told && (!s.tidy || label == a.state()) {
+	if label := a.out.Phase.Label(); label != "" && (!s.tidy || label == a.state()) {
 		asks := ""
 		if label == a.at.Review() && a.at != repository.Diff {
 			asks = a.hash(a.at)

@@ -7,6 +7,8 @@ import (
 
 	"github.com/runloft/runloft/internal/catalog/repository"
 	"github.com/runloft/runloft/internal/work/gate"
+	"github.com/runloft/runloft/internal/work/journal"
+	"github.com/runloft/runloft/internal/work/phase"
 	"github.com/runloft/runloft/queries"
 )
 
@@ -35,7 +37,7 @@ func (a *attempt) screen(ctx context.Context) error {
 	}
 	for _, c := range concerns {
 		if c.Unreviewable() {
-			return setback{why: "The agent put what looks like a secret in a file that steers CI, so no reviewer could be shown all of it.", output: c.Path}
+			return journal.Setback{Why: "The agent put what looks like a secret in a file that steers CI, so no reviewer could be shown all of it.", Output: c.Path}
 		}
 	}
 	held := gate.OfConcerns(concerns)
@@ -43,7 +45,7 @@ func (a *attempt) screen(ctx context.Context) error {
 	case err != nil || review.State == queries.ReviewApproved:
 		return err
 	case review.State == queries.ReviewRejected:
-		return setback{why: "The agent made a change that a reviewer has rejected.", output: review.Rationale}
+		return journal.Setback{Why: "The agent made a change that a reviewer has rejected.", Output: review.Rationale}
 	}
 	a.at, a.out.Detail = repository.Diff, strings.Join(held.Concerns, "\n")
 	return cmp.Or(a.draft.SetAside(ctx), errHeld)
@@ -64,7 +66,8 @@ func (a *attempt) resumeHeld(ctx context.Context) (bool, error) {
 		a.rejection = review.Rationale
 		return false, err
 	}
-	a.draft = aside
+	held := readCommit(aside.Message)
+	a.draft, a.out.Summary, a.answered = aside, held.body, held.answers
 	return true, a.readDocuments(ctx)
 }
 
@@ -79,7 +82,7 @@ func (a *attempt) present(ctx context.Context, g repository.Gate) (s Standing, e
 			return s, err
 		}
 	}
-	return standing(waitsAt[g], false, "The %s waits for approval.", g), a.askAt(ctx, g)
+	return standing(phase.At(g), false, "The %s waits for approval.", g), a.askAt(ctx, g)
 }
 
 // keepApprovals puts those that were given by label in the ledger, since the labels are about to go.

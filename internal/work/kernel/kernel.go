@@ -150,9 +150,6 @@ func (a *attempt) work(ctx context.Context, s Standing) (_ Standing, err error) 
 		return s, err
 	}
 	held, err := a.resumeHeld(ctx)
-	if err == nil {
-		err = a.recall(ctx, held)
-	}
 	if err == nil && !held && s.Phase == phase.Plan {
 		err = a.plan(ctx, s.gate)
 	}
@@ -165,23 +162,11 @@ func (a *attempt) work(ctx context.Context, s Standing) (_ Standing, err error) 
 	return a.deliver(ctx, !held && s.Phase != phase.Verify)
 }
 
-// recall finds the agent's last summary, and what a draft that was held answers.
-func (a *attempt) recall(ctx context.Context, held bool) error {
-	if a.draft.Commit == a.workspace.Base {
-		return nil
-	}
-	message, err := a.workspace.Message(ctx, a.draft.Commit)
-	a.out.Summary = readCommit(message).body
-	if held {
-		a.answered = readCommit(message).answers
-	}
-	return err
-}
-
 func (a *attempt) begin(ctx context.Context, s Standing) (err error) {
 	if a.background, err = a.Prompts.Background(ctx, journal.Actor, a.journal.Run); err != nil {
 		return err
 	}
+	a.out.Summary = readCommit(a.draft.Message).body
 	if err := a.keepApprovals(ctx); err != nil {
 		return err
 	}

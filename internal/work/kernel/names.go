@@ -111,6 +111,3 @@ func marker(key uuid.UUID) string { return "<!-- runloft:" + key.String() + " --
 
 // pullMarker ends the text of a pull request that the worker may rewrite.
 const pullMarker = "<!-- runloft:pull-request -->"
-
-// isRegistryCheck recognises the workflow that `runloft init` writes.
-func isRegistryCheck(c forge.Check) bool { return strings.HasPrefix(c.Name, "Runloft / ") }

@@ -31,7 +31,7 @@ type Facts struct {
 	documents []forge.File
 	reviews   map[repository.Gate]queries.Review // of the documents as they are
 	requests  []forge.Request                    // of trusted people, that no commit answers
-	checks    []forge.Check
+	checks    forge.Checks
 	conflict  bool
 }
 

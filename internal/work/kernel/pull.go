@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/runloft/runloft/internal/base/wait"
 	"github.com/runloft/runloft/internal/work/forge"
 	"github.com/runloft/runloft/internal/work/outcome"
 )
@@ -51,7 +52,7 @@ func (a *attempt) edit(ctx context.Context, wanted forge.Proposal) error {
 
 // readBack returns an error unless the host has the pull request open, on our base, at the verified commit.
 func (a *attempt) readBack(ctx context.Context) (err error) {
-	for began := time.Now(); err == nil; err = Sleep(ctx, pollEvery) { // a host takes a moment to see a push
+	for began := time.Now(); err == nil; err = wait.For(ctx, pollEvery) { // a host takes a moment to see a push
 		pull, err := a.Host.Pull(ctx, a.Pull.ID)
 		if err != nil {
 			return err

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/runloft/runloft/internal/catalog/repository"
 	"github.com/runloft/runloft/internal/catalog/skill"
@@ -20,9 +19,6 @@ import (
 	"github.com/runloft/runloft/queries"
 )
 
-// maxReturns is how often a failure goes back to the agent.
-const maxReturns = 3
-
 // turns is what lasts from one turn of the agent to the next.
 type turns struct {
 	background prompt.Background
@@ -33,22 +29,17 @@ type turns struct {
 	answered   []string // by the commit that is not pushed yet
 }
 
-// setback is a failure that the agent may mend.
-type setback struct{ why, output, command string }
-
-func (s setback) Error() string { return strings.TrimSpace(s.why + "\n\n" + s.output) }
-
 // persist calls try until it has no setback, and tells it of the last. Some returns may be spent already.
-func (a *attempt) persist(ctx context.Context, spent int, try func(last setback) error) error {
-	for last := (setback{}); ; spent++ {
+func (a *attempt) persist(ctx context.Context, spent int, try func(last journal.Setback) error) error {
+	for last := (journal.Setback{}); ; spent++ {
 		if err := try(last); !errors.As(err, &last) {
 			return err
 		}
-		if err := a.journal.Setback(ctx, last.why, last.command, last.output); err != nil {
+		if err := a.journal.SendBack(ctx, last); err != nil {
 			return err
 		}
-		if spent >= maxReturns {
-			return journal.Failure{Mode: journal.Unverified, Why: fmt.Sprintf("The work went back to the agent %d times. %s", maxReturns, last.why), Detail: last.output}
+		if spent >= journal.MaxReturns {
+			return last.Final()
 		}
 	}
 }
@@ -63,7 +54,7 @@ func (a *attempt) plan(ctx context.Context, g repository.Gate) error {
 	}
 	before, rejected := a.hash(g), a.reviews[g].State == queries.ReviewRejected
 	a.rejection = cmp.Or(a.reviews[g].Rationale, a.rejection)
-	return a.persist(ctx, 0, func(last setback) error {
+	return a.persist(ctx, 0, func(last journal.Setback) error {
 		err := a.turn(ctx, prompt.Turn{State: skill.Plan, Write: a.listed(kinds, true), Setback: last.Error()}, func(c workspace.Change) bool {
 			return isDocument(c.Path, a.Issue.ID, kinds...) && !c.IsLink()
 		})
@@ -71,16 +62,16 @@ func (a *attempt) plan(ctx context.Context, g repository.Gate) error {
 		case err != nil || g == "":
 			return err
 		case a.lacks(g):
-			return setback{why: fmt.Sprintf("The agent wrote no %s, at the path that it was given.", g)}
+			return journal.Setback{Why: fmt.Sprintf("The agent wrote no %s, at the path that it was given.", g)}
 		case a.hash(g) == before && (rejected || len(a.requests) > 0):
-			return setback{why: fmt.Sprintf("The agent did not revise the %s.", g)}
+			return journal.Setback{Why: fmt.Sprintf("The agent did not revise the %s.", g)}
 		}
 		return nil
 	})
 }
 
 // patch has the agent change anything but what a person has approved.
-func (a *attempt) patch(ctx context.Context, last setback) error {
+func (a *attempt) patch(ctx context.Context, last journal.Setback) error {
 	if err := a.journal.Patching(ctx); err != nil {
 		return err
 	}
@@ -125,7 +116,7 @@ func (a *attempt) turn(ctx context.Context, t prompt.Turn, keep func(workspace.C
 		return err
 	}
 	if err = a.readDocuments(ctx); err == nil && !claimed {
-		err = setback{why: "The agent did not end with the JSON block that says how its turn went."}
+		err = journal.Setback{Why: "The agent did not end with the JSON block that says how its turn went."}
 	}
 	return err
 }
@@ -189,8 +180,8 @@ func (a *attempt) seat(ctx context.Context) (err error) {
 		return err
 	}
 	err = a.shell(ctx, a.clone, "setup", a.Repo.Setup)
-	if failed, ok := errors.AsType[setback](err); ok {
-		return journal.Failure{Mode: journal.SetupFailed, Why: failed.why, Detail: failed.output}
+	if failed, ok := errors.AsType[journal.Setback](err); ok {
+		return journal.Failure{Mode: journal.SetupFailed, Why: failed.Why, Detail: failed.Output}
 	}
 	if err != nil {
 		return err

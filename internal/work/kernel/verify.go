@@ -8,7 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/runloft/runloft/internal/base/wait"
 	"github.com/runloft/runloft/internal/work/forge"
+	"github.com/runloft/runloft/internal/work/journal"
 	"github.com/runloft/runloft/internal/work/outcome"
 	"github.com/runloft/runloft/internal/work/phase"
 	"github.com/runloft/runloft/internal/work/workspace"
@@ -33,8 +35,8 @@ func (a *attempt) deliver(ctx context.Context, agentFirst bool) (Standing, error
 	for spent < len(a.commits) && !agentFirst && slices.Contains(a.commits[len(a.commits)-1-spent].answers, failedChecks) {
 		spent++
 	}
-	err := a.persist(ctx, spent, func(last setback) error {
-		if agentFirst || last.why != "" {
+	err := a.persist(ctx, spent, func(last journal.Setback) error {
+		if agentFirst || last.Why != "" {
 			if err := a.patch(ctx, last); err != nil {
 				return err
 			}
@@ -65,10 +67,10 @@ func (a *attempt) verify(ctx context.Context) error {
 	}
 	// Code that was on the branch may need no change, if all that a person did was to start the issue again.
 	if owed := len(a.requests) > 0 || slices.Contains(a.answered, failedChecks); size.Files == 0 || owed && a.workspace.Same(ctx, a.head, a.draft.Commit) {
-		return setback{why: "The agent said that it was done, but changed no code."}
+		return journal.Setback{Why: "The agent said that it was done, but changed no code."}
 	}
 	if left := a.workspace.Unresolved(ctx, a.draft.Commit, a.draft.Conflicts); len(left) > 0 {
-		return setback{why: "The markers of a conflict are still there.", output: strings.Join(left, "\n")}
+		return journal.Setback{Why: "The markers of a conflict are still there.", Output: strings.Join(left, "\n")}
 	}
 	if err := a.journal.Verifying(ctx, a.draft.Commit, size); err != nil {
 		return err
@@ -108,7 +110,7 @@ func (a *attempt) shell(ctx context.Context, clone *workspace.Clone, name, line 
 	}
 	result, err := clone.Shell(ctx, line, a.journal.Log)
 	if err == nil && result.Code != 0 {
-		return setback{why: fmt.Sprintf("`%s` failed on a clean checkout, with exit code %d.", name, result.Code), command: line, output: a.Secrets.Text(result.Output)}
+		return journal.Setback{Why: fmt.Sprintf("`%s` failed on a clean checkout, with exit code %d.", name, result.Code), Command: line, Output: a.Secrets.Text(result.Output)}
 	}
 	return err
 }
@@ -118,38 +120,27 @@ func (a *attempt) awaitChecks(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	expected := namesOf(onBase, forge.Passed, forge.Failed, forge.Pending)
+	expected := onBase.Names(forge.Passed, forge.Failed, forge.Pending)
 	anyExpected := len(expected) > 0 || a.workspace.HasWorkflows(ctx, a.draft.Commit)
 	patience := min(time.Duration(a.Repo.ChecksWaitS)*time.Second, a.journal.Left()-checksGrace)
-	for began := time.Now(); err == nil; err = Sleep(ctx, max(pollEvery, time.Since(began)/10)) {
+	for began := time.Now(); err == nil; err = wait.For(ctx, max(pollEvery, time.Since(began)/10)) {
 		checks, err := a.Host.Checks(ctx, a.draft.Commit)
-		failed, pending := inState(checks, forge.Failed), inState(checks, forge.Pending)
-		ended := namesOf(checks, forge.Passed, forge.Skipped)
+		failed, pending := checks.In(forge.Failed), checks.In(forge.Pending)
+		ended := checks.Names(forge.Passed, forge.Skipped)
 		awaited := anyExpected && len(ended) == 0 || slices.ContainsFunc(expected, func(name string) bool { return !slices.Contains(ended, name) })
 		switch {
 		case err != nil:
 			return err
 		case len(failed) > 0:
 			a.answered = []string{failedChecks}
-			return setback{why: "The host's checks failed.", output: a.Secrets.Text(outcome.OfChecks(failed))}
+			return journal.Setback{Why: "The host's checks failed.", Output: a.Secrets.Text(outcome.OfChecks(failed))}
 		case len(pending) > 0 && time.Since(began) > patience:
 			return errChecksPending
 		case len(pending) == 0 && (!awaited || time.Since(began) > min(checksGrace, patience)):
-			a.out.Verified.Checks = namesOf(checks, forge.Passed)
+			a.out.Verified.Checks = checks.Names(forge.Passed)
 			a.out.Verified.Unchecked = anyExpected && len(a.out.Verified.Checks) == 0
 			return nil
 		}
 	}
 	return err
-}
-
-// namesOf returns the names of the repository's own checks that are in some states.
-func namesOf(checks []forge.Check, states ...forge.CheckState) []string {
-	names := []string{}
-	for _, c := range checks {
-		if slices.Contains(states, c.State) && !isRegistryCheck(c) {
-			names = append(names, c.Name)
-		}
-	}
-	return names
 }

@@ -34,7 +34,7 @@ func TestFromInitToAgentDone(t *testing.T) {
 	wantText(t, m.shell.Try("doctor").Stdout, "run `runloft labels setup`")
 	wantText(t, m.shell.Run("labels", "setup"), "now has agent-ready, in-progress, needs-info")
 	wantText(t, m.shell.Run("labels", "setup"), "has all its labels")
-	wantText(t, m.shell.Run("doctor"), "ok       "+m.Repo.Name+": sandbox", "warning  "+m.Repo.Name+": verify", "Ready.")
+	wantText(t, m.shell.Run("doctor"), "ok       "+m.Repo.Name+": sandbox", "warning  "+m.Repo.Name+": verify", "Ready, if you expect")
 	m.Intercept(func(w http.ResponseWriter, r *http.Request, pass func()) {
 		if r.Method == http.MethodPatch || r.URL.Query().Get("service") == "git-receive-pack" {
 			w.WriteHeader(http.StatusForbidden) // as to a token that may only read

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/runloft/runloft/internal/base/wait"
 	"github.com/runloft/runloft/internal/catalog/repository"
 	"github.com/runloft/runloft/internal/work/gate"
 	"github.com/runloft/runloft/internal/work/journal"
@@ -71,7 +72,7 @@ func (w *Worker) Work(ctx context.Context, poll time.Duration, report func(outco
 		}
 		last = trouble
 		if !busy {
-			_ = kernel.Sleep(ctx, poll) // the next round sees why
+			_ = wait.For(ctx, poll) // the next round sees why
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/runloft/runloft/internal/base/wait"
 	"github.com/runloft/runloft/internal/catalog/repository"
 	"github.com/runloft/runloft/internal/work/gate"
 	"github.com/runloft/runloft/internal/work/kernel"
@@ -116,7 +117,7 @@ func (w *Worker) offer(ctx context.Context, k *kernel.Kernel, s *Sighting, round
 		case waited == 2*kernel.RenewEvery:
 			w.say("%s has stopped answering. Waiting up to %s for its claim on %s to run out…", holder.Worker, kernel.Lease, gate.Subject(s.Repo, s.Issue))
 		}
-		if err := kernel.Sleep(ctx, time.Second); err != nil {
+		if err := wait.For(ctx, time.Second); err != nil {
 			return err
 		}
 	}

@@ -69,9 +69,9 @@ func (w *Workspace) Commit(ctx context.Context, tree, message string, parents ..
 	return w.run(ctx, call{stdin: message}, args...)
 }
 
-// Message returns a commit's.
-func (w *Workspace) Message(ctx context.Context, commit string) (string, error) {
-	return w.git(ctx, "log", "--max-count=1", "--format=%B", commit)
+func (w *Workspace) message(ctx context.Context, commit string) string {
+	message, _ := w.git(ctx, "log", "--max-count=1", "--format=%B", commit) // of a commit that is there
+	return message
 }
 
 // Merge returns the tree of a commit merged with the base, and the files in it that have conflicts.

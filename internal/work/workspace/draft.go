@@ -9,6 +9,7 @@ import (
 // replaces it, so no failed try, and no secret that was taken out again, reaches the host.
 type Draft struct {
 	Commit    string   // the work so far; where the branch is, until it is amended
+	Message   string   // that the branch's last commit, or the one set aside, had when it was taken up
 	Conflicts []string // files in which the branch conflicts with the base, until their merge is pushed
 
 	w       *Workspace
@@ -19,7 +20,7 @@ type Draft struct {
 func (w *Workspace) Draft(ctx context.Context, onBranch bool) (d *Draft, err error) {
 	d = &Draft{w: w, Commit: w.Base}
 	if onBranch {
-		d.Commit = w.Head
+		d.Commit, d.Message = w.Head, w.message(ctx, w.Head)
 		_, d.Conflicts, err = w.Merge(ctx, w.Head)
 	}
 	d.parents = []string{d.Commit}
@@ -82,5 +83,5 @@ func (d *Draft) Aside(ctx context.Context) (_ *Draft, ok bool) {
 		_, err := w.git(ctx, "merge-base", "--is-ancestor", parents[0], w.Base)
 		ok = err == nil
 	}
-	return &Draft{w: w, Commit: commit, Conflicts: d.Conflicts, parents: parents}, ok
+	return &Draft{w: w, Commit: commit, Message: w.message(ctx, commit), Conflicts: d.Conflicts, parents: parents}, ok
 }
