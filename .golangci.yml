@@ -34,6 +34,7 @@ linters:
         - (net.Listener).Close
         - (*os.Root).Close
         - (github.com/runloft/runloft/internal/work/sandbox.Box).Close # the next worker clears what is left
+        - (*github.com/runloft/runloft/internal/work/lab.Lab).Close
         - fmt.Fprintf
         - fmt.Fprintln
     exhaustive:
@@ -80,6 +81,9 @@ linters:
           deny:
             - {pkg: github.com/runloft/runloft/internal/base/db, desc: views are given what they show}
             - {pkg: github.com/jackc/pgx, desc: views are given what they show}
+  exclusions:
+    rules:
+      - {linters: [bodyclose], source: 'client\.Read\[|accepted\('} # which close it
 
 formatters:
   enable: [gofumpt, goimports]

@@ -18,6 +18,7 @@ CREATE TABLE ops.runs (
     parent_run_id    uuid REFERENCES ops.runs ON DELETE SET NULL, -- of a subagent
     resumed_from     uuid REFERENCES ops.runs ON DELETE SET NULL, -- the attempt before it
     supervised       boolean NOT NULL DEFAULT false, -- by our own worker, which alone writes to it
+    scripted         boolean NOT NULL DEFAULT false, -- no real model answered
 
     skill_id         text REFERENCES ops.skills,
     agent            text NOT NULL DEFAULT '',
@@ -275,7 +276,7 @@ CREATE TABLE ops.error_notes (
 
 CREATE INDEX error_notes_by_group ON ops.error_notes (fingerprint, note_id);
 
-CREATE TYPE ops.score_source AS ENUM ('reported', 'verified');
+CREATE TYPE ops.score_source AS ENUM ('reported', 'verified', 'scripted');
 
 -- A result repeats what its run is ranked by, so that a leaderboard needs no join.
 CREATE TABLE ops.agent_benchmark_results (
@@ -302,5 +303,12 @@ CREATE TABLE ops.agent_benchmark_results (
 
 CREATE INDEX agent_benchmark_results_by_start ON ops.agent_benchmark_results (started_at);
 CREATE INDEX agent_benchmark_results_by_revision ON ops.agent_benchmark_results (skill_id, skill_revision);
+
+-- The runs that `bench` made. Two revisions are compared only on the same task and the same models.
+CREATE TABLE ops.trials (
+    run_id    uuid PRIMARY KEY REFERENCES ops.runs ON DELETE CASCADE,
+    task_hash text NOT NULL,
+    setup     text NOT NULL -- the providers and models
+);
 
 INSERT INTO ops.migrations (name) VALUES ('20261225000003_ledger');

@@ -20,7 +20,8 @@ INSERT INTO ops.detection DEFAULT VALUES;
 -- A conflict locks the row even if it changes nothing, so a scan that is under way cannot miss the change.
 CREATE FUNCTION ops.queue_scan() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
-    INSERT INTO ops.scans AS s (run_id, due_at) VALUES (new.run_id, now())
+    INSERT INTO ops.scans AS s (run_id, due_at) SELECT new.run_id, now()
+    WHERE NOT new.scripted AND NOT EXISTS (SELECT FROM ops.trials t WHERE t.run_id = new.run_id) -- an exercise is no evidence of a team's work
     ON CONFLICT (run_id) DO UPDATE SET due_at = now() WHERE s.due_at IS NULL;
     RETURN NULL;
 END $$;

@@ -506,8 +506,9 @@ func (ns NullRunStatus) Value() (driver.Value, error) {
 type ScoreSource string
 
 const (
-	ScoreReported ScoreSource = "reported"
-	ScoreVerified ScoreSource = "verified"
+	ScoreReported          ScoreSource = "reported"
+	ScoreVerified          ScoreSource = "verified"
+	OpsScoreSourceScripted ScoreSource = "scripted"
 )
 
 func (e *ScoreSource) Scan(src interface{}) error {
@@ -836,6 +837,7 @@ type Run struct {
 	ParentRunID             *uuid.UUID
 	ResumedFrom             *uuid.UUID
 	Supervised              bool
+	Scripted                bool
 	SkillID                 *string
 	Agent                   string
 	Model                   string

@@ -12,7 +12,7 @@ FROM ops.runs r WHERE r.run_id = @run_id;
 SELECT * FROM ops.agent_benchmark_results WHERE run_id = @run_id;
 
 -- name: ScoreTotals :many
--- Sums for each contestant and skill, which a leaderboard is folded from.
+-- Sums for each contestant and skill, which a leaderboard is folded from. A revision that was only ever proposed has no part in them.
 SELECT (CASE @by::text WHEN 'agent' THEN agent WHEN 'model' THEN model ELSE skill_id END)::text AS key,
     skill_id,
     sum(runs)::int AS runs,
@@ -30,6 +30,7 @@ SELECT (CASE @by::text WHEN 'agent' THEN agent WHEN 'model' THEN model ELSE skil
     coalesce(sum(time_sum), 0)::float8 AS time_sum
 FROM ops.scores_between(@since, @until)
 WHERE source = @source::ops.score_source
+  AND skill_revision IN (SELECT hash FROM ops.revisions WHERE kind = 'skill' AND live_at IS NOT NULL)
   AND (@skill::text = '' OR skill_id = @skill)
   AND (@project::text = '' OR project = @project)
 GROUP BY 1, 2;
@@ -39,7 +40,7 @@ SELECT skill_revision, source, sum(runs)::int AS runs, sum(successes)::int AS su
     sum(score_sum)::float8 AS score_sum, sum(score_squares)::float8 AS score_squares,
     sum(priced_runs)::int AS priced_runs, sum(priced_successes)::int AS priced_successes,
     coalesce(sum(cost_usd), 0)::float8 AS cost_usd
-FROM ops.scores_between('-infinity', 'infinity') WHERE skill_id = @skill_id::text
+FROM ops.scores_between('-infinity', 'infinity') WHERE skill_id = @skill_id::text AND source <> 'scripted'
 GROUP BY skill_revision, source;
 
 -- name: ScoreSummariseVerified :one

@@ -124,6 +124,7 @@ SELECT (CASE $1::text WHEN 'agent' THEN agent WHEN 'model' THEN model ELSE skill
     coalesce(sum(time_sum), 0)::float8 AS time_sum
 FROM ops.scores_between($2, $3)
 WHERE source = $4::ops.score_source
+  AND skill_revision IN (SELECT hash FROM ops.revisions WHERE kind = 'skill' AND live_at IS NOT NULL)
   AND ($5::text = '' OR skill_id = $5)
   AND ($6::text = '' OR project = $6)
 GROUP BY 1, 2
@@ -156,7 +157,7 @@ type ScoreTotalsRow struct {
 	TimeSum         float64
 }
 
-// Sums for each contestant and skill, which a leaderboard is folded from.
+// Sums for each contestant and skill, which a leaderboard is folded from. A revision that was only ever proposed has no part in them.
 func (q *Queries) ScoreTotals(ctx context.Context, arg ScoreTotalsParams) ([]ScoreTotalsRow, error) {
 	rows, err := q.db.Query(ctx, scoreTotals,
 		arg.By,
@@ -205,7 +206,7 @@ SELECT skill_revision, source, sum(runs)::int AS runs, sum(successes)::int AS su
     sum(score_sum)::float8 AS score_sum, sum(score_squares)::float8 AS score_squares,
     sum(priced_runs)::int AS priced_runs, sum(priced_successes)::int AS priced_successes,
     coalesce(sum(cost_usd), 0)::float8 AS cost_usd
-FROM ops.scores_between('-infinity', 'infinity') WHERE skill_id = $1::text
+FROM ops.scores_between('-infinity', 'infinity') WHERE skill_id = $1::text AND source <> 'scripted'
 GROUP BY skill_revision, source
 `
 

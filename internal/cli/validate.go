@@ -99,7 +99,7 @@ func (c validateCommand) live(ctx context.Context) (skills, patterns []string, e
 
 func liveSkills(ctx context.Context, server *client.Client) (ids []string, err error) {
 	for params := (client.ListSkillsParams{Limit: new(listing.MaxLimit)}); ; {
-		page, err := client.Read[client.SkillList](server.ListSkills(ctx, &params)) //nolint:bodyclose // Read closes it
+		page, err := client.Read[client.SkillList](server.ListSkills(ctx, &params))
 		if err != nil {
 			return nil, fmt.Errorf("list the live skills: %w", err)
 		}

@@ -28,6 +28,7 @@ import (
 	"github.com/runloft/runloft/internal/ledger/score"
 	"github.com/runloft/runloft/internal/ledger/search"
 	"github.com/runloft/runloft/internal/ledger/session"
+	"github.com/runloft/runloft/internal/ledger/trial"
 	"github.com/runloft/runloft/internal/ledger/usage"
 	"github.com/runloft/runloft/internal/work/board"
 )
@@ -50,6 +51,7 @@ type Services struct {
 	Runs     *run.Service
 	Failures *failure.Service
 	Scores   *score.Service
+	Trials *trial.Service
 	Memory   *memory.Service
 	Sessions *session.Service
 	Usage    *usage.Service
@@ -121,6 +123,9 @@ func (a *API) endpoints() map[string]endpoint {
 		"brief":             {auth.ReadCatalog, a.brief},
 		"getRules":          {auth.ReadCatalog, a.getRules},
 		"recordApplication": {auth.ApplyPatterns, a.recordApplication},
+		"listSubjects": {auth.Benchmark, a.listSubjects},
+		"storeTrial": {auth.Benchmark, a.storeTrial},
+		"compareTrials": {auth.Benchmark, a.compareTrials},
 		"listAudit":         {auth.ReadAudit, a.listAudit},
 	}
 }

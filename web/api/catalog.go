@@ -54,6 +54,10 @@ func (a *API) getSkill(r *request) error {
 		ID: s.ID, Name: s.Name, Description: s.Description, Executor: string(s.Executor), MaxDurationS: s.MaxDurationS,
 		Tags: s.Tags, StateMachine: s.Machine.Names(), Owner: s.Owner, Status: string(s.Status), Revision: revision, Extra: s.Extra,
 		Instructions: orNil(s.Instructions), Files: s.Files, Assets: s.Assets,
+		Procedure: orNil(string(s.Procedure)), Prompts: s.ForModels().Prompts, Constants: s.Constants,
+		Stages: each(s.Stages, func(st skill.Stage) Stage {
+			return Stage{ID: st.ID, State: string(st.State), Tier: string(st.Tier), Context: st.Context, Repairs: orNil(st.Repairs)}
+		}),
 	})
 }
 

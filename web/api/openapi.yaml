@@ -27,6 +27,7 @@ tags:
   - name: Analysis
   - name: Change the registry
   - name: Review
+  - name: Benchmark
   - name: Patterns
 
 paths:
@@ -476,6 +477,62 @@ paths:
         "409": {description: There is no such revision to return to., content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}}
         default: {$ref: "#/components/responses/Refused"}
 
+  /trials:
+    post:
+      operationId: storeTrial
+      tags: [Benchmark]
+      summary: Store a benchmark's run
+      description: |
+        What `runloft bench` sends for each task, once it is over. It becomes a run in the project `bench`, with a verified or a scripted score.
+        It is taken whole or not at all, and is safe to repeat. The body may be 48 MiB. It needs the role `ci` or `admin`.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Trial"}
+            example:
+              run_id: 0198c2de-7a11-7000-8000-000000000001
+              revision: REVISION
+              task: go-split-cents
+              task_hash: 9f2c
+              agent: claude
+              setup: claude
+              scripted: true
+              started_at: "2026-03-01T09:00:00Z"
+              writes: [{at: "2026-03-01T09:00:01Z", event: {step: PLAN}}]
+              ended_at: "2026-03-01T09:00:30Z"
+              finish: {status: failed}
+      responses:
+        "201": {description: The run., content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}}
+        "200": {description: A repeat., content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}}
+        default: {$ref: "#/components/responses/Refused"}
+
+  /trials/subjects:
+    get:
+      operationId: listSubjects
+      tags: [Benchmark]
+      summary: List the revisions to benchmark
+      description: By default, every live skill. It needs the role `ci` or `admin`, since it also gives revisions that are not approved.
+      parameters:
+        - {name: review, in: query, description: "The live revision, and then the one that this pending review proposes.", schema: {type: integer, minimum: 1}}
+        - {name: revision, in: query, description: Just this one., schema: {type: string}}
+      responses:
+        "200": {description: The revisions., content: {application/json: {schema: {$ref: "#/components/schemas/SubjectList"}}}}
+        default: {$ref: "#/components/responses/Refused"}
+
+  /trials/comparisons:
+    get:
+      operationId: compareTrials
+      tags: [Benchmark]
+      summary: Compare two revisions of a skill
+      description: It needs the role `ci` or `admin`. A review of a skill has the same, as `benchmarks`.
+      parameters:
+        - {name: before, in: query, required: true, schema: {type: string}}
+        - {name: after, in: query, required: true, schema: {type: string}}
+      responses:
+        "200": {description: One for each setup that both have run with., content: {application/json: {schema: {$ref: "#/components/schemas/ComparisonList"}}}}
+        default: {$ref: "#/components/responses/Refused"}
+
   /reviews:
     get:
       operationId: listReviews
@@ -715,6 +772,8 @@ components:
         model: {type: string, maxLength: 200, description: "By default, the one with the most output in the run's usage."}
         session_id: {type: string, maxLength: 500, description: The agent's own id for its session.}
         input: {$ref: "#/components/schemas/Document"}
+        resumed_from: {type: string, format: uuid, description: The run of the same project that this one goes on from.}
+        scripted: {type: boolean, description: "No real model answers, so the run's score counts toward no rank."}
 
     NewEvent:
       type: object
@@ -769,7 +828,7 @@ components:
 
     Run:
       type: object
-      required: [run_id, url, kind, skill_id, skill_revision, state_machine, status, state, agent, model, project, repo, ref, title, task_id, session_id, person, started_at, ended_at, duration_ms, event_count, failure_mode, pr_url, cost_usd, unpriced_tokens, score, tier, score_source, parent_run_id, resumed_from, agent_version, domain, invoked_skills, outcome, outcome_basis, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, output_is_lower_bound, tool_calls, retries, interventions, subagents, subagents_cost_usd]
+      required: [run_id, url, kind, skill_id, skill_revision, state_machine, status, state, agent, model, project, repo, ref, title, task_id, session_id, person, started_at, ended_at, duration_ms, event_count, failure_mode, pr_url, cost_usd, unpriced_tokens, score, tier, score_source, parent_run_id, resumed_from, scripted, agent_version, domain, invoked_skills, outcome, outcome_basis, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, output_is_lower_bound, tool_calls, retries, interventions, subagents, subagents_cost_usd]
       properties:
         run_id: {type: string, format: uuid}
         url: {type: string, description: The run's page.}
@@ -798,9 +857,10 @@ components:
         unpriced_tokens: {type: integer, format: int64, description: "What `cost_usd` leaves out."}
         score: {type: number, format: double, nullable: true, description: From 0 to 100.}
         tier: {type: string, nullable: true}
-        score_source: {type: string, nullable: true, description: "`reported`: the score rests on the agent's own word. `verified`: on a worker's checks."}
+        score_source: {type: string, nullable: true, description: "`reported`: the score rests on the agent's own word. `verified`: on the checks of a worker or of `bench`. `scripted`: no real model answered, so it is never ranked."}
         parent_run_id: {type: string, format: uuid, nullable: true, description: Of a subagent. No figure of a run includes its subagents' runs.}
-        resumed_from: {type: string, format: uuid, nullable: true, description: A worker's earlier run on the same issue.}
+        resumed_from: {type: string, format: uuid, nullable: true, description: The run that this one goes on from.}
+        scripted: {type: boolean, description: No real model answered.}
         agent_version: {type: string}
         domain: {type: string}
         invoked_skills: {type: array, items: {type: string}}
@@ -1059,6 +1119,107 @@ components:
         instructions: {type: string, description: "Its SKILL.md, if it has one."}
         files: {type: object, description: "The other text in its folder, by path.", additionalProperties: {type: string}}
         assets: {type: object, description: "The rest of its folder, by path, in base64.", additionalProperties: {type: string, format: byte}}
+        stages: {type: array, items: {$ref: "#/components/schemas/Stage"}}
+        procedure: {type: string, description: The code that asks its stages. Without one they are asked in order.}
+        prompts: {type: object, description: "The prompts and schemas of its stages, by path. Contracts are for people, and are left out.", additionalProperties: {type: string}}
+        constants: {type: object, description: "The YAML files beside them, by name.", additionalProperties: {x-go-type: json.RawMessage}}
+
+    Stage:
+      type: object
+      required: [id, state, tier, context]
+      properties:
+        id: {type: string}
+        state: {type: string}
+        tier: {type: string, description: "`fast`, `standard` or `deep`."}
+        context: {type: array, items: {type: string}, description: "The inputs, constants and earlier outputs that it gets."}
+        repairs: {type: string, description: It is asked only when that stage's work fails.}
+
+    SubjectList:
+      type: object
+      required: [subjects]
+      properties:
+        subjects:
+          type: array
+          items:
+            type: object
+            required: [revision, live, skill]
+            properties:
+              revision: {type: string}
+              live: {type: boolean}
+              skill: {type: object, description: The revision's content., x-go-type: json.RawMessage}
+
+    Trial:
+      type: object
+      additionalProperties: false
+      required: [run_id, revision, task, task_hash, agent, setup, scripted, started_at, writes, ended_at, finish]
+      properties:
+        run_id: {type: string, format: uuid}
+        revision: {type: string, maxLength: 200, description: Of the skill.}
+        task: {type: string, minLength: 1, maxLength: 500}
+        task_hash: {type: string, minLength: 1, maxLength: 200}
+        title: {type: string, maxLength: 2000}
+        agent: {type: string, minLength: 1, maxLength: 200}
+        setup: {type: string, maxLength: 2000, description: The providers and models. Only trials with the same are compared.}
+        scripted: {type: boolean}
+        started_at: {type: string, format: date-time}
+        writes:
+          type: array
+          maxItems: 20000
+          description: Each has its time, and one of the other three.
+          items:
+            type: object
+            additionalProperties: false
+            required: [at]
+            properties:
+              at: {type: string, format: date-time}
+              event: {$ref: "#/components/schemas/NewEvent"}
+              error: {$ref: "#/components/schemas/NewError"}
+              sessions: {type: array, items: {$ref: "#/components/schemas/Session"}}
+        ended_at: {type: string, format: date-time}
+        finish: {$ref: "#/components/schemas/Finish"}
+
+    ComparisonList:
+      type: object
+      required: [comparisons]
+      properties:
+        comparisons: {type: array, items: {$ref: "#/components/schemas/Comparison"}}
+
+    Comparison:
+      type: object
+      description: Two revisions of a skill, on the same tasks with the same models.
+      required: [setup, scripted, pairs, difference, verdict]
+      properties:
+        setup: {type: string}
+        scripted: {type: boolean}
+        pairs: {type: array, items: {$ref: "#/components/schemas/TaskPair"}}
+        difference: {type: number, format: double, description: "The mean over the tasks, in points."}
+        interval: {$ref: "#/components/schemas/Interval"}
+        verdict: {type: string, description: "`regression`, `improvement`, `no_clear_difference` or `too_few_tasks`."}
+
+    Interval:
+      type: object
+      description: At 95%. Too few tasks have none.
+      required: [low, high]
+      properties:
+        low: {type: number, format: double}
+        high: {type: number, format: double}
+
+    TaskPair:
+      type: object
+      required: [task, before, after]
+      properties:
+        task: {type: string}
+        before: {$ref: "#/components/schemas/TaskResult"}
+        after: {$ref: "#/components/schemas/TaskResult"}
+
+    TaskResult:
+      type: object
+      required: [score, runs, passes, run_id]
+      properties:
+        score: {type: number, format: double, description: The mean of its runs.}
+        runs: {type: integer}
+        passes: {type: integer}
+        run_id: {type: string, format: uuid, description: The latest.}
 
     SkillList:
       type: object
@@ -1136,7 +1297,7 @@ components:
       required: [by, source, min_benchmark_runs, rows, sessions, next_cursor]
       properties:
         by: {type: string}
-        source: {type: string, description: "`reported`: the scores rest on the agents' own word. `verified`: on a worker's checks."}
+        source: {type: string, description: "`reported`: the scores rest on the agents' own word. `verified`: on the checks of a worker or of `bench`."}
         min_benchmark_runs: {type: integer}
         rows: {type: array, items: {$ref: "#/components/schemas/Standing"}}
         sessions: {type: array, items: {$ref: "#/components/schemas/SessionStanding"}, description: "Imported sessions, which are not scored or ranked. The busiest come first."}
@@ -1306,6 +1467,7 @@ components:
         after: {$ref: "#/components/schemas/Document"}
         risks: {type: array, items: {type: string}}
         gate: {$ref: "#/components/schemas/Gate"}
+        benchmarks: {type: array, items: {$ref: "#/components/schemas/Comparison"}, description: "Of a skill, against what it would replace."}
         notes: {type: array, items: {$ref: "#/components/schemas/Note"}}
 
     Gate:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/runloft/runloft/internal/base/fault"
 	"github.com/runloft/runloft/internal/catalog/review"
+	"github.com/runloft/runloft/internal/ledger/trial"
 	"github.com/runloft/runloft/queries"
 )
 
@@ -43,7 +44,13 @@ func (a *API) answerReview(r *request, status int) error {
 	if err != nil {
 		return err
 	}
-	return r.JSON(status, a.wholeReview(found))
+	comparisons, err := trial.OfCase(r.ctx(), a.DB.Queries, found)
+	if err != nil {
+		return err
+	}
+	whole := a.wholeReview(found)
+	whole.Benchmarks = each(comparisons, comparison)
+	return r.JSON(status, whole)
 }
 
 func (a *API) commentOnReview(r *request) error {

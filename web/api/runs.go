@@ -59,7 +59,7 @@ func (a *API) run(summary run.Summary) Run {
 		Subagents: r.Subagents, SubagentsCostUSD: r.SubagentsCostUSD,
 		StartedAt: r.StartedAt, EndedAt: r.EndedAt, DurationMS: r.DurationMS,
 		FailureMode: summary.FailureMode, PRURL: r.PRURL, CostUSD: r.CostUSD, UnpricedTokens: r.UnpricedTokens,
-		ParentRunID: r.ParentRunID, ResumedFrom: r.ResumedFrom, AgentVersion: r.AgentVersion, Domain: r.Domain, InvokedSkills: r.InvokedSkills,
+		ParentRunID: r.ParentRunID, ResumedFrom: r.ResumedFrom, Scripted: r.Scripted, AgentVersion: r.AgentVersion, Domain: r.Domain, InvokedSkills: r.InvokedSkills,
 		Outcome: orNil(r.Outcome), OutcomeBasis: r.OutcomeBasis, ToolCalls: r.ToolCalls, Retries: r.Retries, Interventions: r.Interventions,
 		InputTokens: r.InputTokens, OutputTokens: r.OutputTokens, CacheReadTokens: r.CacheReadTokens, CacheWriteTokens: r.CacheWriteTokens,
 		OutputIsLowerBound: r.OutputIsPartial,

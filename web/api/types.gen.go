@@ -329,6 +329,26 @@ type CheckpointList struct {
 	Checkpoints []Checkpoint `json:"checkpoints"`
 }
 
+// Comparison Two revisions of a skill, on the same tasks with the same models.
+type Comparison struct {
+	// Difference The mean over the tasks, in points.
+	Difference float64 `json:"difference"`
+
+	// Interval At 95%. Too few tasks have none.
+	Interval *Interval  `json:"interval,omitempty"`
+	Pairs    []TaskPair `json:"pairs"`
+	Scripted bool       `json:"scripted"`
+	Setup    string     `json:"setup"`
+
+	// Verdict `regression`, `improvement`, `no_clear_difference` or `too_few_tasks`.
+	Verdict string `json:"verdict"`
+}
+
+// ComparisonList defines model for ComparisonList.
+type ComparisonList struct {
+	Comparisons []Comparison `json:"comparisons"`
+}
+
 // Decision defines model for Decision.
 type Decision struct {
 	Decision DecisionDecision `json:"decision"`
@@ -614,6 +634,12 @@ type ImportReceipt struct {
 	Sessions int `json:"sessions"`
 }
 
+// Interval At 95%. Too few tasks have none.
+type Interval struct {
+	High float64 `json:"high"`
+	Low  float64 `json:"low"`
+}
+
 // Leaderboard defines model for Leaderboard.
 type Leaderboard struct {
 	By               string     `json:"by"`
@@ -624,7 +650,7 @@ type Leaderboard struct {
 	// Sessions Imported sessions, which are not scored or ranked. The busiest come first.
 	Sessions []SessionStanding `json:"sessions"`
 
-	// Source `reported`: the scores rest on the agents' own word. `verified`: on a worker's checks.
+	// Source `reported`: the scores rest on the agents' own word. `verified`: on the checks of a worker or of `bench`.
 	Source string `json:"source"`
 }
 
@@ -803,8 +829,14 @@ type NewRun struct {
 	Ref  *string `json:"ref,omitempty"`
 	Repo *string `json:"repo,omitempty"`
 
+	// ResumedFrom The run of the same project that this one goes on from.
+	ResumedFrom *openapi_types.UUID `json:"resumed_from,omitempty"`
+
 	// RunID Give one to make the start safe to repeat.
 	RunID *openapi_types.UUID `json:"run_id,omitempty"`
+
+	// Scripted No real model answers, so the run's score counts toward no rank.
+	Scripted *bool `json:"scripted,omitempty"`
 
 	// SessionID The agent's own id for its session.
 	SessionID *string `json:"session_id,omitempty"`
@@ -976,14 +1008,17 @@ type Review struct {
 	Basis *string `json:"basis"`
 
 	// Before Any JSON.
-	Before    Document   `json:"before,omitempty"`
-	Commit    string     `json:"commit"`
-	CreatedAt time.Time  `json:"created_at"`
-	DecidedAt *time.Time `json:"decided_at"`
-	DecidedBy *string    `json:"decided_by"`
-	Gate      *Gate      `json:"gate,omitempty"`
-	Hash      string     `json:"hash"`
-	ID        int64      `json:"id"`
+	Before Document `json:"before,omitempty"`
+
+	// Benchmarks Of a skill, against what it would replace.
+	Benchmarks []Comparison `json:"benchmarks,omitempty"`
+	Commit     string       `json:"commit"`
+	CreatedAt  time.Time    `json:"created_at"`
+	DecidedAt  *time.Time   `json:"decided_at"`
+	DecidedBy  *string      `json:"decided_by"`
+	Gate       *Gate        `json:"gate,omitempty"`
+	Hash       string       `json:"hash"`
+	ID         int64        `json:"id"`
 
 	// Kind Such as `skill`, `failure_mode`, `pattern`, or an issue's `spec`, `plan` or `diff`.
 	Kind  string `json:"kind"`
@@ -1103,7 +1138,7 @@ type Run struct {
 	Ref     string `json:"ref"`
 	Repo    string `json:"repo"`
 
-	// ResumedFrom A worker's earlier run on the same issue.
+	// ResumedFrom The run that this one goes on from.
 	ResumedFrom *openapi_types.UUID `json:"resumed_from"`
 	Retries     int                 `json:"retries"`
 	RunID       openapi_types.UUID  `json:"run_id"`
@@ -1111,10 +1146,13 @@ type Run struct {
 	// Score From 0 to 100.
 	Score *float64 `json:"score"`
 
-	// ScoreSource `reported`: the score rests on the agent's own word. `verified`: on a worker's checks.
+	// ScoreSource `reported`: the score rests on the agent's own word. `verified`: on the checks of a worker or of `bench`. `scripted`: no real model answered, so it is never ranked.
 	ScoreSource *string `json:"score_source"`
-	SessionID   string  `json:"session_id"`
-	SkillID     *string `json:"skill_id"`
+
+	// Scripted No real model answered.
+	Scripted  bool    `json:"scripted"`
+	SessionID string  `json:"session_id"`
+	SkillID   *string `json:"skill_id"`
 
 	// SkillRevision The hash of the skill as the run began.
 	SkillRevision *string   `json:"skill_revision"`
@@ -1309,9 +1347,12 @@ type Signal struct {
 // Skill defines model for Skill.
 type Skill struct {
 	// Assets The rest of its folder, by path, in base64.
-	Assets      map[string][]byte `json:"assets,omitempty"`
-	Description string            `json:"description"`
-	Executor    string            `json:"executor"`
+	Assets map[string][]byte `json:"assets,omitempty"`
+
+	// Constants The YAML files beside them, by name.
+	Constants   map[string]json.RawMessage `json:"constants,omitempty"`
+	Description string                     `json:"description"`
+	Executor    string                     `json:"executor"`
 
 	// Extra The keys that Runloft does not know.
 	Extra json.RawMessage `json:"extra"`
@@ -1326,8 +1367,15 @@ type Skill struct {
 	Name         string  `json:"name"`
 	Owner        string  `json:"owner"`
 
+	// Procedure The code that asks its stages. Without one they are asked in order.
+	Procedure *string `json:"procedure,omitempty"`
+
+	// Prompts The prompts and schemas of its stages, by path. Contracts are for people, and are left out.
+	Prompts map[string]string `json:"prompts,omitempty"`
+
 	// Revision The hash of this definition.
 	Revision     string   `json:"revision"`
+	Stages       []Stage  `json:"stages,omitempty"`
 	StateMachine []string `json:"state_machine"`
 	Status       string   `json:"status"`
 	Tags         []string `json:"tags"`
@@ -1341,6 +1389,20 @@ type SkillList struct {
 
 // Solution defines model for Solution.
 type Solution = json.RawMessage
+
+// Stage defines model for Stage.
+type Stage struct {
+	// Context The inputs, constants and earlier outputs that it gets.
+	Context []string `json:"context"`
+	ID      string   `json:"id"`
+
+	// Repairs It is asked only when that stage's work fails.
+	Repairs *string `json:"repairs,omitempty"`
+	State   string  `json:"state"`
+
+	// Tier `fast`, `standard` or `deep`.
+	Tier string `json:"tier"`
+}
 
 // Standing defines model for Standing.
 type Standing struct {
@@ -1389,6 +1451,17 @@ type StartExposuresChannel string
 // State defines model for State.
 type State string
 
+// SubjectList defines model for SubjectList.
+type SubjectList struct {
+	Subjects []struct {
+		Live     bool   `json:"live"`
+		Revision string `json:"revision"`
+
+		// Skill The revision's content.
+		Skill json.RawMessage `json:"skill"`
+	} `json:"subjects"`
+}
+
 // Submission defines model for Submission.
 type Submission struct {
 	// Author Of the whole, who may not approve any of it.
@@ -1426,8 +1499,54 @@ type Submission struct {
 	URL *string `json:"url,omitempty"`
 }
 
+// TaskPair defines model for TaskPair.
+type TaskPair struct {
+	After  TaskResult `json:"after"`
+	Before TaskResult `json:"before"`
+	Task   string     `json:"task"`
+}
+
+// TaskResult defines model for TaskResult.
+type TaskResult struct {
+	Passes int `json:"passes"`
+
+	// RunID The latest.
+	RunID openapi_types.UUID `json:"run_id"`
+	Runs  int                `json:"runs"`
+
+	// Score The mean of its runs.
+	Score float64 `json:"score"`
+}
+
 // Tokens defines model for Tokens.
 type Tokens = int64
+
+// Trial defines model for Trial.
+type Trial struct {
+	Agent   string    `json:"agent"`
+	EndedAt time.Time `json:"ended_at"`
+	Finish  Finish    `json:"finish"`
+
+	// Revision Of the skill.
+	Revision string             `json:"revision"`
+	RunID    openapi_types.UUID `json:"run_id"`
+	Scripted bool               `json:"scripted"`
+
+	// Setup The providers and models. Only trials with the same are compared.
+	Setup     string    `json:"setup"`
+	StartedAt time.Time `json:"started_at"`
+	Task      string    `json:"task"`
+	TaskHash  string    `json:"task_hash"`
+	Title     *string   `json:"title,omitempty"`
+
+	// Writes Each has its time, and one of the other three.
+	Writes []struct {
+		At       time.Time `json:"at"`
+		Error    *NewError `json:"error,omitempty"`
+		Event    *NewEvent `json:"event,omitempty"`
+		Sessions []Session `json:"sessions,omitempty"`
+	} `json:"writes"`
+}
 
 // Usage defines model for Usage.
 type Usage struct {
@@ -1833,6 +1952,21 @@ type GetSkillParams struct {
 	Revision *string `form:"revision,omitempty" json:"revision,omitempty"`
 }
 
+// CompareTrialsParams defines parameters for CompareTrials.
+type CompareTrialsParams struct {
+	Before string `form:"before" json:"before"`
+	After  string `form:"after" json:"after"`
+}
+
+// ListSubjectsParams defines parameters for ListSubjects.
+type ListSubjectsParams struct {
+	// Review The live revision, and then the one that this pending review proposes.
+	Review *int `form:"review,omitempty" json:"review,omitempty"`
+
+	// Revision Just this one.
+	Revision *string `form:"revision,omitempty" json:"revision,omitempty"`
+}
+
 // GetUsageParams defines parameters for GetUsage.
 type GetUsageParams struct {
 	By    *GetUsageParamsBy `form:"by,omitempty" json:"by,omitempty"`
@@ -1906,6 +2040,9 @@ type ImportSessionsJSONRequestBody = Batch
 
 // RollBackSkillJSONRequestBody defines body for RollBackSkill for application/json ContentType.
 type RollBackSkillJSONRequestBody = Rollback
+
+// StoreTrialJSONRequestBody defines body for StoreTrial for application/json ContentType.
+type StoreTrialJSONRequestBody = Trial
 
 // Getter for additional properties for NewEvent_Detail. Returns the specified
 // element and whether it was found

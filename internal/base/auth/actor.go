@@ -30,6 +30,7 @@ const (
 	ProposeRegistry Permission = "propose changes to the registry"
 	ApplyPatterns   Permission = "record where patterns are applied"
 	SyncRegistry    Permission = "sync the registry"
+	Benchmark Permission = "benchmark skills"
 	ReadReviews     Permission = "read reviews"
 	DecideReviews   Permission = "decide reviews"
 	SteerWork       Permission = "steer the workers"
@@ -48,14 +49,14 @@ var viewing = []Permission{ReadCatalog, ReadRuns, ReadAnalyses, ReadMemory, Read
 var grants = map[queries.Role][]Permission{
 	queries.RoleAgent:    {ReadCatalog, ReadRuns, WriteRuns, ReadMemory, WriteMemory, ApplyPatterns},
 	queries.RoleProposer: {ProposeRegistry},
-	queries.RoleCI:       {ReadCatalog, ProposeRegistry, SyncRegistry, ApplyPatterns},
+	queries.RoleCI:       {ReadCatalog, ProposeRegistry, SyncRegistry, ApplyPatterns, Benchmark},
 	queries.RoleViewer:   viewing,
 	queries.RoleReviewer: slices.Concat(viewing, []Permission{TriageFailure, WriteMemory, WriteOrgMemory, DecideReviews, SteerWork, ReadAudit, ApplyPatterns}),
 }
 
 // spanning are the permissions that reach every project, so that a token which
 // is confined to one has none of them, whatever its role.
-var spanning = []Permission{PurgeRuns, WriteOrgMemory, SyncRegistry, ReadReviews, DecideReviews, SteerWork, ReadAudit, ManageAccess}
+var spanning = []Permission{PurgeRuns, WriteOrgMemory, SyncRegistry, Benchmark, ReadReviews, DecideReviews, SteerWork, ReadAudit, ManageAccess}
 
 // DefaultProject is the project of work that names none.
 const DefaultProject = "default"

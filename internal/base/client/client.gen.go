@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -14,6 +15,14 @@ import (
 	"time"
 
 	"github.com/oapi-codegen/runtime"
+	openapi_types "github.com/oapi-codegen/runtime/types"
+)
+
+// Defines values for FinishStatus.
+const (
+	FinishStatusCancelled FinishStatus = "cancelled"
+	FinishStatusCompleted FinishStatus = "completed"
+	FinishStatusFailed    FinishStatus = "failed"
 )
 
 // Defines values for HintAs.
@@ -35,6 +44,37 @@ const (
 	Gemini NewApplicationPlacedAgent = "gemini"
 	Grok   NewApplicationPlacedAgent = "grok"
 	Pi     NewApplicationPlacedAgent = "pi"
+)
+
+// Defines values for NewEventLevel.
+const (
+	NewEventLevelDebug NewEventLevel = "debug"
+	NewEventLevelError NewEventLevel = "error"
+	NewEventLevelInfo  NewEventLevel = "info"
+	NewEventLevelWarn  NewEventLevel = "warn"
+)
+
+// Defines values for NewEventOutcome.
+const (
+	NewEventOutcomeFailure NewEventOutcome = "failure"
+	NewEventOutcomeSuccess NewEventOutcome = "success"
+)
+
+// Defines values for RunKind.
+const (
+	RunKindAgent   RunKind = "agent"
+	RunKindSession RunKind = "session"
+)
+
+// Defines values for RunStatus.
+const (
+	RunStatusCancelled RunStatus = "cancelled"
+	RunStatusCompleted RunStatus = "completed"
+	RunStatusEnded     RunStatus = "ended"
+	RunStatusFailed    RunStatus = "failed"
+	RunStatusQueued    RunStatus = "queued"
+	RunStatusRunning   RunStatus = "running"
+	RunStatusWaiting   RunStatus = "waiting"
 )
 
 // Defines values for SessionOutcome.
@@ -71,6 +111,14 @@ const (
 	Briefing StartExposuresChannel = "briefing"
 	File     StartExposuresChannel = "file"
 	HeldOut  StartExposuresChannel = "held_out"
+)
+
+// Defines values for State.
+const (
+	PATCH  State = "PATCH"
+	PLAN   State = "PLAN"
+	PR     State = "PR"
+	VERIFY State = "VERIFY"
 )
 
 // Batch defines model for Batch.
@@ -130,6 +178,26 @@ type CheckpointList struct {
 	Checkpoints []Checkpoint `json:"checkpoints"`
 }
 
+// Comparison Two revisions of a skill, on the same tasks with the same models.
+type Comparison struct {
+	// Difference The mean over the tasks, in points.
+	Difference float64 `json:"difference"`
+
+	// Interval At 95%. Too few tasks have none.
+	Interval *Interval  `json:"interval,omitempty"`
+	Pairs    []TaskPair `json:"pairs"`
+	Scripted bool       `json:"scripted"`
+	Setup    string     `json:"setup"`
+
+	// Verdict `regression`, `improvement`, `no_clear_difference` or `too_few_tasks`.
+	Verdict string `json:"verdict"`
+}
+
+// ComparisonList defines model for ComparisonList.
+type ComparisonList struct {
+	Comparisons []Comparison `json:"comparisons"`
+}
+
 // Document Any JSON.
 type Document = json.RawMessage
 
@@ -145,6 +213,77 @@ type Edit struct {
 	// Sha Absent for what has not been committed.
 	Sha *string `json:"sha,omitempty"`
 }
+
+// Event defines model for Event.
+type Event struct {
+	// ChildRunID The subagent that it began.
+	ChildRunID *openapi_types.UUID `json:"child_run_id,omitempty"`
+	Command    *string             `json:"command,omitempty"`
+
+	// Detail Any JSON.
+	Detail Document `json:"detail,omitempty"`
+
+	// Diff Of an edit.
+	Diff *string `json:"diff,omitempty"`
+
+	// DurationMs Of a tool call.
+	DurationMs  *int    `json:"duration_ms,omitempty"`
+	EventID     *string `json:"event_id,omitempty"`
+	FailureMode *string `json:"failure_mode,omitempty"`
+	Fingerprint *string `json:"fingerprint,omitempty"`
+
+	// Kind Such as `step`, `message`, `error` or `completion`.
+	Kind       string    `json:"kind"`
+	Level      string    `json:"level"`
+	Message    string    `json:"message"`
+	OccurredAt time.Time `json:"occurred_at"`
+	Outcome    *string   `json:"outcome,omitempty"`
+
+	// Refused True on an error that records a refused step or finish.
+	Refused *bool `json:"refused,omitempty"`
+
+	// Seq 1, 2, 3 and so on, within the run.
+	Seq int `json:"seq"`
+
+	// Skill That it invoked.
+	Skill *string `json:"skill,omitempty"`
+	Step  *string `json:"step,omitempty"`
+	Tool  *string `json:"tool,omitempty"`
+}
+
+// EventList defines model for EventList.
+type EventList struct {
+	Events     []Event `json:"events"`
+	NextCursor *string `json:"next_cursor"`
+}
+
+// Filing defines model for Filing.
+type Filing struct {
+	// FailureMode The group's. An operator's choice overrules the writer's.
+	FailureMode string `json:"failure_mode"`
+	Fingerprint string `json:"fingerprint"`
+	Retryable   bool   `json:"retryable"`
+
+	// Runbook Its path in the registry. `/failure-modes/{code}` gives its text.
+	Runbook string `json:"runbook"`
+
+	// RunbookURL Its page.
+	RunbookURL string `json:"runbook_url"`
+}
+
+// Finish defines model for Finish.
+type Finish struct {
+	// Output Any JSON.
+	Output Document `json:"output,omitempty"`
+
+	// PrURL An http or https URL.
+	PrURL  *string      `json:"pr_url,omitempty"`
+	Status FinishStatus `json:"status"`
+	Usage  []Usage      `json:"usage,omitempty"`
+}
+
+// FinishStatus defines model for Finish.Status.
+type FinishStatus string
 
 // Hint defines model for Hint.
 type Hint struct {
@@ -183,6 +322,12 @@ type ImportReceipt struct {
 
 	// Sessions That are new.
 	Sessions int `json:"sessions"`
+}
+
+// Interval At 95%. Too few tasks have none.
+type Interval struct {
+	High float64 `json:"high"`
+	Low  float64 `json:"low"`
 }
 
 // Mark The first 12 characters of the hash of a pattern's revision.
@@ -234,6 +379,92 @@ type NewApplication struct {
 // NewApplicationPlacedAgent defines model for NewApplication.Placed.Agent.
 type NewApplicationPlacedAgent string
 
+// NewError defines model for NewError.
+type NewError struct {
+	// Command With `tool`, it groups an error that states no cause.
+	Command *string        `json:"command,omitempty"`
+	Detail  map[string]any `json:"detail,omitempty"`
+
+	// EventID Unique within the run. Give one to make the report safe to repeat.
+	EventID *string `json:"event_id,omitempty"`
+
+	// FailureMode A declared code. By default one is matched.
+	FailureMode *string `json:"failure_mode,omitempty"`
+
+	// Message The whole output is best. Runloft finds the line that states the cause.
+	Message string  `json:"message"`
+	Tool    *string `json:"tool,omitempty"`
+}
+
+// NewEvent defines model for NewEvent.
+type NewEvent struct {
+	// Detail The evidence. It may hold any keys, and Runloft reads these two.
+	Detail *NewEvent_Detail `json:"detail,omitempty"`
+
+	// EventID Unique within the run. Give one to make the event safe to repeat.
+	EventID *string `json:"event_id,omitempty"`
+
+	// Level `info` by default. Only `/errors` adds to a failure group.
+	Level   *NewEventLevel `json:"level,omitempty"`
+	Message *string        `json:"message,omitempty"`
+
+	// Outcome It decides `VERIFY` only on an event whose `step` is `VERIFY`.
+	Outcome *NewEventOutcome `json:"outcome,omitempty"`
+	Step    *State           `json:"step,omitempty"`
+}
+
+// NewEvent_Detail The evidence. It may hold any keys, and Runloft reads these two.
+type NewEvent_Detail struct {
+	// ChangedLines On `PATCH`: lines added and removed.
+	ChangedLines *int `json:"changed_lines,omitempty"`
+
+	// Commit On `VERIFY` and `PR`: the commit, whole or cut to 7 or more digits.
+	Commit               *string        `json:"commit,omitempty"`
+	AdditionalProperties map[string]any `json:"-"`
+}
+
+// NewEventLevel `info` by default. Only `/errors` adds to a failure group.
+type NewEventLevel string
+
+// NewEventOutcome It decides `VERIFY` only on an event whose `step` is `VERIFY`.
+type NewEventOutcome string
+
+// NewRun defines model for NewRun.
+type NewRun struct {
+	// Agent Who does the work, such as `claude` or `codex`.
+	Agent string `json:"agent"`
+
+	// Input Any JSON.
+	Input Document `json:"input,omitempty"`
+
+	// Model By default, the one with the most output in the run's usage.
+	Model *string `json:"model,omitempty"`
+
+	// Project The token's by default, else `default`.
+	Project *string `json:"project,omitempty"`
+
+	// Ref A branch or commit.
+	Ref  *string `json:"ref,omitempty"`
+	Repo *string `json:"repo,omitempty"`
+
+	// ResumedFrom The run of the same project that this one goes on from.
+	ResumedFrom *openapi_types.UUID `json:"resumed_from,omitempty"`
+
+	// RunID Give one to make the start safe to repeat.
+	RunID *openapi_types.UUID `json:"run_id,omitempty"`
+
+	// Scripted No real model answers, so the run's score counts toward no rank.
+	Scripted *bool `json:"scripted,omitempty"`
+
+	// SessionID The agent's own id for its session.
+	SessionID *string `json:"session_id,omitempty"`
+
+	// SkillID A skill that the registry declares.
+	SkillID string  `json:"skill_id"`
+	TaskID  *string `json:"task_id,omitempty"`
+	Title   *string `json:"title,omitempty"`
+}
+
 // Notice defines model for Notice.
 type Notice struct {
 	File    string `json:"file"`
@@ -277,6 +508,18 @@ type Problem struct {
 	Type       string  `json:"type"`
 }
 
+// Receipt defines model for Receipt.
+type Receipt struct {
+	Accepted int `json:"accepted"`
+
+	// Duplicates Events that were already there.
+	Duplicates int `json:"duplicates"`
+
+	// LastSeq The `seq` of the run's newest event.
+	LastSeq int     `json:"last_seq"`
+	State   *string `json:"state"`
+}
+
 // Rule defines model for Rule.
 type Rule struct {
 	// Replaces The hashes that its file has had.
@@ -300,6 +543,109 @@ type Rules struct {
 	// Rules In force, the oldest first.
 	Rules []Rule `json:"rules"`
 }
+
+// Run defines model for Run.
+type Run struct {
+	Agent            string `json:"agent"`
+	AgentVersion     string `json:"agent_version"`
+	CacheReadTokens  int64  `json:"cache_read_tokens"`
+	CacheWriteTokens int64  `json:"cache_write_tokens"`
+
+	// CostUsd Of the usage whose cost is known.
+	CostUsd    *float64   `json:"cost_usd"`
+	Domain     string     `json:"domain"`
+	DurationMs *int64     `json:"duration_ms"`
+	EndedAt    *time.Time `json:"ended_at"`
+	EventCount int        `json:"event_count"`
+
+	// FailureMode For a failed run, the mode of its last error.
+	FailureMode *string `json:"failure_mode"`
+
+	// Input Any JSON.
+	Input Document `json:"input,omitempty"`
+
+	// InputTokens Not counting the cache's.
+	InputTokens int64 `json:"input_tokens"`
+
+	// Interventions How often a person rejected a call, interrupted, or spoke in mid-turn.
+	Interventions int      `json:"interventions"`
+	InvokedSkills []string `json:"invoked_skills"`
+	Kind          RunKind  `json:"kind"`
+	Model         string   `json:"model"`
+
+	// Outcome A session's, as inferred: `success`, `fail` or `abandoned`.
+	Outcome *string `json:"outcome"`
+
+	// OutcomeBasis What that rests on.
+	OutcomeBasis string `json:"outcome_basis"`
+
+	// Output Any JSON.
+	Output Document `json:"output,omitempty"`
+
+	// OutputIsLowerBound The agent did not write every final count.
+	OutputIsLowerBound bool  `json:"output_is_lower_bound"`
+	OutputTokens       int64 `json:"output_tokens"`
+
+	// ParentRunID Of a subagent. No figure of a run includes its subagents' runs.
+	ParentRunID *openapi_types.UUID `json:"parent_run_id"`
+
+	// Person The owner of the token that started it.
+	Person  string `json:"person"`
+	PrURL   string `json:"pr_url"`
+	Project string `json:"project"`
+	Ref     string `json:"ref"`
+	Repo    string `json:"repo"`
+
+	// ResumedFrom The run that this one goes on from.
+	ResumedFrom *openapi_types.UUID `json:"resumed_from"`
+	Retries     int                 `json:"retries"`
+	RunID       openapi_types.UUID  `json:"run_id"`
+
+	// Score From 0 to 100.
+	Score *float64 `json:"score"`
+
+	// ScoreSource `reported`: the score rests on the agent's own word. `verified`: on the checks of a worker or of `bench`. `scripted`: no real model answered, so it is never ranked.
+	ScoreSource *string `json:"score_source"`
+
+	// Scripted No real model answered.
+	Scripted  bool    `json:"scripted"`
+	SessionID string  `json:"session_id"`
+	SkillID   *string `json:"skill_id"`
+
+	// SkillRevision The hash of the skill as the run began.
+	SkillRevision *string   `json:"skill_revision"`
+	StartedAt     time.Time `json:"started_at"`
+
+	// State Null before the first step.
+	State        *string  `json:"state"`
+	StateMachine []string `json:"state_machine"`
+
+	// Status A session's follows its outcome, and is `ended` where that is not known.
+	Status RunStatus `json:"status"`
+
+	// Subagents With their own subagents.
+	Subagents int `json:"subagents"`
+
+	// SubagentsCostUsd Of what is priced. It is no part of `cost_usd`.
+	SubagentsCostUsd float64 `json:"subagents_cost_usd"`
+	TaskID           string  `json:"task_id"`
+	Tier             *string `json:"tier"`
+	Title            string  `json:"title"`
+	ToolCalls        int     `json:"tool_calls"`
+
+	// UnpricedTokens What `cost_usd` leaves out.
+	UnpricedTokens int64 `json:"unpriced_tokens"`
+
+	// URL The run's page.
+	URL   string  `json:"url"`
+	Usage []Usage `json:"usage,omitempty"`
+}
+
+// RunKind defines model for Run.Kind.
+type RunKind string
+
+// RunStatus A session's follows its outcome, and is `ended` where that is not known.
+type RunStatus string
 
 // Session defines model for Session.
 type Session struct {
@@ -385,9 +731,12 @@ type SessionEventResult string
 // Skill defines model for Skill.
 type Skill struct {
 	// Assets The rest of its folder, by path, in base64.
-	Assets      map[string][]byte `json:"assets,omitempty"`
-	Description string            `json:"description"`
-	Executor    string            `json:"executor"`
+	Assets map[string][]byte `json:"assets,omitempty"`
+
+	// Constants The YAML files beside them, by name.
+	Constants   map[string]json.RawMessage `json:"constants,omitempty"`
+	Description string                     `json:"description"`
+	Executor    string                     `json:"executor"`
 
 	// Extra The keys that Runloft does not know.
 	Extra json.RawMessage `json:"extra"`
@@ -402,8 +751,15 @@ type Skill struct {
 	Name         string  `json:"name"`
 	Owner        string  `json:"owner"`
 
+	// Procedure The code that asks its stages. Without one they are asked in order.
+	Procedure *string `json:"procedure,omitempty"`
+
+	// Prompts The prompts and schemas of its stages, by path. Contracts are for people, and are left out.
+	Prompts map[string]string `json:"prompts,omitempty"`
+
 	// Revision The hash of this definition.
 	Revision     string   `json:"revision"`
+	Stages       []Stage  `json:"stages,omitempty"`
 	StateMachine []string `json:"state_machine"`
 	Status       string   `json:"status"`
 	Tags         []string `json:"tags"`
@@ -417,6 +773,20 @@ type SkillList struct {
 
 // Solution defines model for Solution.
 type Solution = json.RawMessage
+
+// Stage defines model for Stage.
+type Stage struct {
+	// Context The inputs, constants and earlier outputs that it gets.
+	Context []string `json:"context"`
+	ID      string   `json:"id"`
+
+	// Repairs It is asked only when that stage's work fails.
+	Repairs *string `json:"repairs,omitempty"`
+	State   string  `json:"state"`
+
+	// Tier `fast`, `standard` or `deep`.
+	Tier string `json:"tier"`
+}
 
 // Start defines model for Start.
 type Start struct {
@@ -432,6 +802,20 @@ type Start struct {
 
 // StartExposuresChannel defines model for Start.Exposures.Channel.
 type StartExposuresChannel string
+
+// State defines model for State.
+type State string
+
+// SubjectList defines model for SubjectList.
+type SubjectList struct {
+	Subjects []struct {
+		Live     bool   `json:"live"`
+		Revision string `json:"revision"`
+
+		// Skill The revision's content.
+		Skill json.RawMessage `json:"skill"`
+	} `json:"subjects"`
+}
 
 // Submission defines model for Submission.
 type Submission struct {
@@ -470,8 +854,68 @@ type Submission struct {
 	URL *string `json:"url,omitempty"`
 }
 
+// TaskPair defines model for TaskPair.
+type TaskPair struct {
+	After  TaskResult `json:"after"`
+	Before TaskResult `json:"before"`
+	Task   string     `json:"task"`
+}
+
+// TaskResult defines model for TaskResult.
+type TaskResult struct {
+	Passes int `json:"passes"`
+
+	// RunID The latest.
+	RunID openapi_types.UUID `json:"run_id"`
+	Runs  int                `json:"runs"`
+
+	// Score The mean of its runs.
+	Score float64 `json:"score"`
+}
+
 // Tokens defines model for Tokens.
 type Tokens = int64
+
+// Trial defines model for Trial.
+type Trial struct {
+	Agent   string    `json:"agent"`
+	EndedAt time.Time `json:"ended_at"`
+	Finish  Finish    `json:"finish"`
+
+	// Revision Of the skill.
+	Revision string             `json:"revision"`
+	RunID    openapi_types.UUID `json:"run_id"`
+	Scripted bool               `json:"scripted"`
+
+	// Setup The providers and models. Only trials with the same are compared.
+	Setup     string    `json:"setup"`
+	StartedAt time.Time `json:"started_at"`
+	Task      string    `json:"task"`
+	TaskHash  string    `json:"task_hash"`
+	Title     *string   `json:"title,omitempty"`
+
+	// Writes Each has its time, and one of the other three.
+	Writes []struct {
+		At       time.Time `json:"at"`
+		Error    *NewError `json:"error,omitempty"`
+		Event    *NewEvent `json:"event,omitempty"`
+		Sessions []Session `json:"sessions,omitempty"`
+	} `json:"writes"`
+}
+
+// Usage defines model for Usage.
+type Usage struct {
+	CacheReadTokens  *int64 `json:"cache_read_tokens,omitempty"`
+	CacheWriteTokens *int64 `json:"cache_write_tokens,omitempty"`
+
+	// CostUsd By default it follows the registry's prices. Without those it is unknown, which is not 0.
+	CostUsd *float64 `json:"cost_usd,omitempty"`
+
+	// InputTokens Not counting the cache's.
+	InputTokens  *int64 `json:"input_tokens,omitempty"`
+	Model        string `json:"model"`
+	OutputTokens *int64 `json:"output_tokens,omitempty"`
+}
 
 // CursorParam defines model for cursorParam.
 type CursorParam = string
@@ -482,8 +926,36 @@ type LimitParam = int
 // ProjectParam defines model for projectParam.
 type ProjectParam = string
 
+// RunID defines model for runID.
+type RunID = openapi_types.UUID
+
+// SkillID defines model for skillID.
+type SkillID = string
+
+// Conflict defines model for Conflict.
+type Conflict = Problem
+
 // Refused defines model for Refused.
 type Refused = Problem
+
+// Skip defines model for Skip.
+type Skip = Problem
+
+// ListEventsParams defines parameters for ListEvents.
+type ListEventsParams struct {
+	Limit *LimitParam `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// Cursor The last page's `next_cursor`.
+	Cursor *CursorParam `form:"cursor,omitempty" json:"cursor,omitempty"`
+}
+
+// AppendEventsJSONBody defines body for AppendEvents for application/json ContentType.
+type AppendEventsJSONBody struct {
+	union json.RawMessage
+}
+
+// AppendEventsJSONBody1 defines model for AppendEventsJSONBody.1.
+type AppendEventsJSONBody1 = []NewEvent
 
 // ListCheckpointsParams defines parameters for ListCheckpoints.
 type ListCheckpointsParams struct {
@@ -505,14 +977,203 @@ type ListSkillsParams struct {
 	Cursor *CursorParam `form:"cursor,omitempty" json:"cursor,omitempty"`
 }
 
+// GetSkillParams defines parameters for GetSkill.
+type GetSkillParams struct {
+	// Revision A run's `skill_revision`, to read what it pinned. By default the live one.
+	Revision *string `form:"revision,omitempty" json:"revision,omitempty"`
+}
+
+// CompareTrialsParams defines parameters for CompareTrials.
+type CompareTrialsParams struct {
+	Before string `form:"before" json:"before"`
+	After  string `form:"after" json:"after"`
+}
+
+// ListSubjectsParams defines parameters for ListSubjects.
+type ListSubjectsParams struct {
+	// Review The live revision, and then the one that this pending review proposes.
+	Review *int `form:"review,omitempty" json:"review,omitempty"`
+
+	// Revision Just this one.
+	Revision *string `form:"revision,omitempty" json:"revision,omitempty"`
+}
+
 // RecordApplicationJSONRequestBody defines body for RecordApplication for application/json ContentType.
 type RecordApplicationJSONRequestBody = NewApplication
 
 // SubmitRegistryJSONRequestBody defines body for SubmitRegistry for application/json ContentType.
 type SubmitRegistryJSONRequestBody = Submission
 
+// StartRunJSONRequestBody defines body for StartRun for application/json ContentType.
+type StartRunJSONRequestBody = NewRun
+
+// ReportErrorJSONRequestBody defines body for ReportError for application/json ContentType.
+type ReportErrorJSONRequestBody = NewError
+
+// AppendEventsJSONRequestBody defines body for AppendEvents for application/json ContentType.
+type AppendEventsJSONRequestBody AppendEventsJSONBody
+
+func (t AppendEventsJSONRequestBody) MarshalJSON() ([]byte, error) {
+	return AppendEventsJSONBody(t).MarshalJSON()
+}
+
+func (t *AppendEventsJSONRequestBody) UnmarshalJSON(b []byte) error {
+	return (*AppendEventsJSONBody)(t).UnmarshalJSON(b)
+}
+
+// FinishRunJSONRequestBody defines body for FinishRun for application/json ContentType.
+type FinishRunJSONRequestBody = Finish
+
 // ImportSessionsJSONRequestBody defines body for ImportSessions for application/json ContentType.
 type ImportSessionsJSONRequestBody = Batch
+
+// StoreTrialJSONRequestBody defines body for StoreTrial for application/json ContentType.
+type StoreTrialJSONRequestBody = Trial
+
+// Getter for additional properties for NewEvent_Detail. Returns the specified
+// element and whether it was found
+func (a NewEvent_Detail) Get(fieldName string) (value any, found bool) {
+	if a.AdditionalProperties != nil {
+		value, found = a.AdditionalProperties[fieldName]
+	}
+	return
+}
+
+// Setter for additional properties for NewEvent_Detail
+func (a *NewEvent_Detail) Set(fieldName string, value any) {
+	if a.AdditionalProperties == nil {
+		a.AdditionalProperties = make(map[string]any)
+	}
+	a.AdditionalProperties[fieldName] = value
+}
+
+// Override default JSON handling for NewEvent_Detail to handle AdditionalProperties
+func (a *NewEvent_Detail) UnmarshalJSON(b []byte) error {
+	object := make(map[string]json.RawMessage)
+	err := runtime.JSONUnmarshal(b, &object)
+	if err != nil {
+		return err
+	}
+
+	if raw, found := object["changed_lines"]; found {
+		err = runtime.JSONUnmarshal(raw, &a.ChangedLines)
+		if err != nil {
+			return fmt.Errorf("error reading 'changed_lines': %w", err)
+		}
+		delete(object, "changed_lines")
+	}
+
+	if raw, found := object["commit"]; found {
+		err = runtime.JSONUnmarshal(raw, &a.Commit)
+		if err != nil {
+			return fmt.Errorf("error reading 'commit': %w", err)
+		}
+		delete(object, "commit")
+	}
+
+	if len(object) != 0 {
+		a.AdditionalProperties = make(map[string]any)
+		for fieldName, fieldBuf := range object {
+			var fieldVal any
+			err := runtime.JSONUnmarshal(fieldBuf, &fieldVal)
+			if err != nil {
+				return fmt.Errorf("error unmarshaling field %s: %w", fieldName, err)
+			}
+			a.AdditionalProperties[fieldName] = fieldVal
+		}
+	}
+	return nil
+}
+
+// Override default JSON handling for NewEvent_Detail to handle AdditionalProperties
+func (a NewEvent_Detail) MarshalJSON() ([]byte, error) {
+	var err error
+	object := make(map[string]json.RawMessage)
+
+	if a.ChangedLines != nil {
+		object["changed_lines"], err = runtime.JSONMarshal(a.ChangedLines)
+		if err != nil {
+			return nil, fmt.Errorf("error marshaling 'changed_lines': %w", err)
+		}
+	}
+
+	if a.Commit != nil {
+		object["commit"], err = runtime.JSONMarshal(a.Commit)
+		if err != nil {
+			return nil, fmt.Errorf("error marshaling 'commit': %w", err)
+		}
+	}
+
+	for fieldName, field := range a.AdditionalProperties {
+		object[fieldName], err = runtime.JSONMarshal(field)
+		if err != nil {
+			return nil, fmt.Errorf("error marshaling '%s': %w", fieldName, err)
+		}
+	}
+	return runtime.JSONMarshal(object)
+}
+
+// AsNewEvent returns the union data inside the AppendEventsJSONBody as a NewEvent
+func (t AppendEventsJSONBody) AsNewEvent() (NewEvent, error) {
+	var body NewEvent
+	err := runtime.JSONUnmarshal(t.union, &body)
+	return body, err
+}
+
+// FromNewEvent overwrites any union data inside the AppendEventsJSONBody as the provided NewEvent
+func (t *AppendEventsJSONBody) FromNewEvent(v NewEvent) error {
+	b, err := runtime.JSONMarshal(v)
+	t.union = b
+	return err
+}
+
+// MergeNewEvent performs a merge with any union data inside the AppendEventsJSONBody, using the provided NewEvent
+func (t *AppendEventsJSONBody) MergeNewEvent(v NewEvent) error {
+	b, err := runtime.JSONMarshal(v)
+	if err != nil {
+		return err
+	}
+
+	merged, err := runtime.JSONMerge(t.union, b)
+	t.union = merged
+	return err
+}
+
+// AsAppendEventsJSONBody1 returns the union data inside the AppendEventsJSONBody as a AppendEventsJSONBody1
+func (t AppendEventsJSONBody) AsAppendEventsJSONBody1() (AppendEventsJSONBody1, error) {
+	var body AppendEventsJSONBody1
+	err := runtime.JSONUnmarshal(t.union, &body)
+	return body, err
+}
+
+// FromAppendEventsJSONBody1 overwrites any union data inside the AppendEventsJSONBody as the provided AppendEventsJSONBody1
+func (t *AppendEventsJSONBody) FromAppendEventsJSONBody1(v AppendEventsJSONBody1) error {
+	b, err := runtime.JSONMarshal(v)
+	t.union = b
+	return err
+}
+
+// MergeAppendEventsJSONBody1 performs a merge with any union data inside the AppendEventsJSONBody, using the provided AppendEventsJSONBody1
+func (t *AppendEventsJSONBody) MergeAppendEventsJSONBody1(v AppendEventsJSONBody1) error {
+	b, err := runtime.JSONMarshal(v)
+	if err != nil {
+		return err
+	}
+
+	merged, err := runtime.JSONMerge(t.union, b)
+	t.union = merged
+	return err
+}
+
+func (t AppendEventsJSONBody) MarshalJSON() ([]byte, error) {
+	b, err := t.union.MarshalJSON()
+	return b, err
+}
+
+func (t *AppendEventsJSONBody) UnmarshalJSON(b []byte) error {
+	err := t.union.UnmarshalJSON(b)
+	return err
+}
 
 // RequestEditorFn is the function signature for the RequestEditor callback function
 type RequestEditorFn func(ctx context.Context, req *http.Request) error
@@ -633,6 +1294,96 @@ type ClientInterface interface {
 	// Corresponds with GET /rules (the `GetRules` operationId).
 	GetRules(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// StartRunWithBody Start a run
+	//
+	// The run pins its skill's live revision, and its time limit begins.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /runs (the `StartRun` operationId).
+	StartRunWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// StartRun Start a run
+	//
+	// The run pins its skill's live revision, and its time limit begins.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /runs (the `StartRun` operationId).
+	StartRun(ctx context.Context, body StartRunJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetRun Get a run
+	//
+	// Corresponds with GET /runs/{id} (the `GetRun` operationId).
+	GetRun(ctx context.Context, id RunID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ReportErrorWithBody Report an error
+	//
+	// The error joins the group of its cause. It does not end the run.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /runs/{id}/errors (the `ReportError` operationId).
+	ReportErrorWithBody(ctx context.Context, id RunID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ReportError Report an error
+	//
+	// The error joins the group of its cause. It does not end the run.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /runs/{id}/errors (the `ReportError` operationId).
+	ReportError(ctx context.Context, id RunID, body ReportErrorJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ListEvents List a run's events
+	//
+	// Oldest first. A page of large events may be shorter than `limit`.
+	//
+	// Corresponds with GET /runs/{id}/events (the `ListEvents` operationId).
+	ListEvents(ctx context.Context, id RunID, params *ListEventsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// AppendEventsWithBody Add events
+	//
+	// A `step` may name the current state or the next one, or go from `VERIFY` back to `PATCH`.
+	// Where the skill has `VERIFY`, `PR` needs its last outcome since the last `PATCH` to be `success`,
+	// and is refused if its `detail.commit` differs from the verified one.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /runs/{id}/events (the `AppendEvents` operationId).
+	AppendEventsWithBody(ctx context.Context, id RunID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// AppendEvents Add events
+	//
+	// A `step` may name the current state or the next one, or go from `VERIFY` back to `PATCH`.
+	// Where the skill has `VERIFY`, `PR` needs its last outcome since the last `PATCH` to be `success`,
+	// and is refused if its `detail.commit` differs from the verified one.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /runs/{id}/events (the `AppendEvents` operationId).
+	AppendEvents(ctx context.Context, id RunID, body AppendEventsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// FinishRunWithBody Finish a run
+	//
+	// `completed` needs the skill's last state and, where the skill has `VERIFY`, a pass since the last `PATCH`.
+	// A completed or failed run is scored. After a time-out only the usage is recorded.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /runs/{id}/finish (the `FinishRun` operationId).
+	FinishRunWithBody(ctx context.Context, id RunID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// FinishRun Finish a run
+	//
+	// `completed` needs the skill's last state and, where the skill has `VERIFY`, a pass since the last `PATCH`.
+	// A completed or failed run is scored. After a time-out only the usage is recorded.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /runs/{id}/finish (the `FinishRun` operationId).
+	FinishRun(ctx context.Context, id RunID, body FinishRunJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ImportSessionsWithBody Import sessions
 	//
 	// What `runloft import` and `runloft hook` send. It is taken whole or not at all, and is safe to repeat:
@@ -664,6 +1415,45 @@ type ClientInterface interface {
 	//
 	// Corresponds with GET /skills (the `ListSkills` operationId).
 	ListSkills(ctx context.Context, params *ListSkillsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetSkill Get a skill and its instructions
+	//
+	// Corresponds with GET /skills/{id} (the `GetSkill` operationId).
+	GetSkill(ctx context.Context, id SkillID, params *GetSkillParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// StoreTrialWithBody Store a benchmark's run
+	//
+	// What `runloft bench` sends for each task, once it is over. It becomes a run in the project `bench`, with a verified or a scripted score.
+	// It is taken whole or not at all, and is safe to repeat. The body may be 48 MiB. It needs the role `ci` or `admin`.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /trials (the `StoreTrial` operationId).
+	StoreTrialWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// StoreTrial Store a benchmark's run
+	//
+	// What `runloft bench` sends for each task, once it is over. It becomes a run in the project `bench`, with a verified or a scripted score.
+	// It is taken whole or not at all, and is safe to repeat. The body may be 48 MiB. It needs the role `ci` or `admin`.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /trials (the `StoreTrial` operationId).
+	StoreTrial(ctx context.Context, body StoreTrialJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CompareTrials Compare two revisions of a skill
+	//
+	// It needs the role `ci` or `admin`. A review of a skill has the same, as `benchmarks`.
+	//
+	// Corresponds with GET /trials/comparisons (the `CompareTrials` operationId).
+	CompareTrials(ctx context.Context, params *CompareTrialsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ListSubjects List the revisions to benchmark
+	//
+	// By default, every live skill. It needs the role `ci` or `admin`, since it also gives revisions that are not approved.
+	//
+	// Corresponds with GET /trials/subjects (the `ListSubjects` operationId).
+	ListSubjects(ctx context.Context, params *ListSubjectsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 }
 
 // RecordApplicationWithBody Record that rules were put into a repository
@@ -761,6 +1551,196 @@ func (c *Client) GetRules(ctx context.Context, reqEditors ...RequestEditorFn) (*
 	return c.Client.Do(req)
 }
 
+// StartRunWithBody Start a run
+//
+// The run pins its skill's live revision, and its time limit begins.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /runs (the `StartRun` operationId).
+func (c *Client) StartRunWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewStartRunRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// StartRun Start a run
+//
+// The run pins its skill's live revision, and its time limit begins.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /runs (the `StartRun` operationId).
+func (c *Client) StartRun(ctx context.Context, body StartRunJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewStartRunRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetRun Get a run
+//
+// Corresponds with GET /runs/{id} (the `GetRun` operationId).
+func (c *Client) GetRun(ctx context.Context, id RunID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetRunRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ReportErrorWithBody Report an error
+//
+// The error joins the group of its cause. It does not end the run.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /runs/{id}/errors (the `ReportError` operationId).
+func (c *Client) ReportErrorWithBody(ctx context.Context, id RunID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewReportErrorRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ReportError Report an error
+//
+// The error joins the group of its cause. It does not end the run.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /runs/{id}/errors (the `ReportError` operationId).
+func (c *Client) ReportError(ctx context.Context, id RunID, body ReportErrorJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewReportErrorRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ListEvents List a run's events
+//
+// Oldest first. A page of large events may be shorter than `limit`.
+//
+// Corresponds with GET /runs/{id}/events (the `ListEvents` operationId).
+func (c *Client) ListEvents(ctx context.Context, id RunID, params *ListEventsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListEventsRequest(c.Server, id, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// AppendEventsWithBody Add events
+//
+// A `step` may name the current state or the next one, or go from `VERIFY` back to `PATCH`.
+// Where the skill has `VERIFY`, `PR` needs its last outcome since the last `PATCH` to be `success`,
+// and is refused if its `detail.commit` differs from the verified one.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /runs/{id}/events (the `AppendEvents` operationId).
+func (c *Client) AppendEventsWithBody(ctx context.Context, id RunID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewAppendEventsRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// AppendEvents Add events
+//
+// A `step` may name the current state or the next one, or go from `VERIFY` back to `PATCH`.
+// Where the skill has `VERIFY`, `PR` needs its last outcome since the last `PATCH` to be `success`,
+// and is refused if its `detail.commit` differs from the verified one.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /runs/{id}/events (the `AppendEvents` operationId).
+func (c *Client) AppendEvents(ctx context.Context, id RunID, body AppendEventsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewAppendEventsRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// FinishRunWithBody Finish a run
+//
+// `completed` needs the skill's last state and, where the skill has `VERIFY`, a pass since the last `PATCH`.
+// A completed or failed run is scored. After a time-out only the usage is recorded.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /runs/{id}/finish (the `FinishRun` operationId).
+func (c *Client) FinishRunWithBody(ctx context.Context, id RunID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewFinishRunRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// FinishRun Finish a run
+//
+// `completed` needs the skill's last state and, where the skill has `VERIFY`, a pass since the last `PATCH`.
+// A completed or failed run is scored. After a time-out only the usage is recorded.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /runs/{id}/finish (the `FinishRun` operationId).
+func (c *Client) FinishRun(ctx context.Context, id RunID, body FinishRunJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewFinishRunRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // ImportSessionsWithBody Import sessions
 //
 // What `runloft import` and `runloft hook` send. It is taken whole or not at all, and is safe to repeat:
@@ -823,6 +1803,95 @@ func (c *Client) ListCheckpoints(ctx context.Context, params *ListCheckpointsPar
 // Corresponds with GET /skills (the `ListSkills` operationId).
 func (c *Client) ListSkills(ctx context.Context, params *ListSkillsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewListSkillsRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetSkill Get a skill and its instructions
+//
+// Corresponds with GET /skills/{id} (the `GetSkill` operationId).
+func (c *Client) GetSkill(ctx context.Context, id SkillID, params *GetSkillParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetSkillRequest(c.Server, id, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// StoreTrialWithBody Store a benchmark's run
+//
+// What `runloft bench` sends for each task, once it is over. It becomes a run in the project `bench`, with a verified or a scripted score.
+// It is taken whole or not at all, and is safe to repeat. The body may be 48 MiB. It needs the role `ci` or `admin`.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /trials (the `StoreTrial` operationId).
+func (c *Client) StoreTrialWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewStoreTrialRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// StoreTrial Store a benchmark's run
+//
+// What `runloft bench` sends for each task, once it is over. It becomes a run in the project `bench`, with a verified or a scripted score.
+// It is taken whole or not at all, and is safe to repeat. The body may be 48 MiB. It needs the role `ci` or `admin`.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /trials (the `StoreTrial` operationId).
+func (c *Client) StoreTrial(ctx context.Context, body StoreTrialJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewStoreTrialRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CompareTrials Compare two revisions of a skill
+//
+// It needs the role `ci` or `admin`. A review of a skill has the same, as `benchmarks`.
+//
+// Corresponds with GET /trials/comparisons (the `CompareTrials` operationId).
+func (c *Client) CompareTrials(ctx context.Context, params *CompareTrialsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCompareTrialsRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ListSubjects List the revisions to benchmark
+//
+// By default, every live skill. It needs the role `ci` or `admin`, since it also gives revisions that are not approved.
+//
+// Corresponds with GET /trials/subjects (the `ListSubjects` operationId).
+func (c *Client) ListSubjects(ctx context.Context, params *ListSubjectsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListSubjectsRequest(c.Server, params)
 	if err != nil {
 		return nil, err
 	}
@@ -936,6 +2005,294 @@ func NewGetRulesRequest(server string) (*http.Request, error) {
 	if err != nil {
 		return nil, err
 	}
+
+	return req, nil
+}
+
+// NewStartRunRequest calls the generic StartRun builder with application/json body
+func NewStartRunRequest(server string, body StartRunJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewStartRunRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewStartRunRequestWithBody constructs an http.Request for the StartRun method, with any body, and a specified content type
+func NewStartRunRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/runs"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewGetRunRequest constructs an http.Request for the GetRun method
+func NewGetRunRequest(server string, id RunID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: "uuid"})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/runs/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewReportErrorRequest calls the generic ReportError builder with application/json body
+func NewReportErrorRequest(server string, id RunID, body ReportErrorJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewReportErrorRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewReportErrorRequestWithBody constructs an http.Request for the ReportError method, with any body, and a specified content type
+func NewReportErrorRequestWithBody(server string, id RunID, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: "uuid"})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/runs/" + pathParam0 + "/errors"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewListEventsRequest constructs an http.Request for the ListEvents method
+func NewListEventsRequest(server string, id RunID, params *ListEventsParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: "uuid"})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/runs/" + pathParam0 + "/events"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Limit != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Cursor != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cursor", *params.Cursor, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewAppendEventsRequest calls the generic AppendEvents builder with application/json body
+func NewAppendEventsRequest(server string, id RunID, body AppendEventsJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewAppendEventsRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewAppendEventsRequestWithBody constructs an http.Request for the AppendEvents method, with any body, and a specified content type
+func NewAppendEventsRequestWithBody(server string, id RunID, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: "uuid"})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/runs/" + pathParam0 + "/events"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewFinishRunRequest calls the generic FinishRun builder with application/json body
+func NewFinishRunRequest(server string, id RunID, body FinishRunJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewFinishRunRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewFinishRunRequestWithBody constructs an http.Request for the FinishRun method, with any body, and a specified content type
+func NewFinishRunRequestWithBody(server string, id RunID, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: "uuid"})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/runs/" + pathParam0 + "/finish"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
 
 	return req, nil
 }
@@ -1144,6 +2501,231 @@ func NewListSkillsRequest(server string, params *ListSkillsParams) (*http.Reques
 	return req, nil
 }
 
+// NewGetSkillRequest constructs an http.Request for the GetSkill method
+func NewGetSkillRequest(server string, id SkillID, params *GetSkillParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/skills/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Revision != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "revision", *params.Revision, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewStoreTrialRequest calls the generic StoreTrial builder with application/json body
+func NewStoreTrialRequest(server string, body StoreTrialJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewStoreTrialRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewStoreTrialRequestWithBody constructs an http.Request for the StoreTrial method, with any body, and a specified content type
+func NewStoreTrialRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/trials"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewCompareTrialsRequest constructs an http.Request for the CompareTrials method
+func NewCompareTrialsRequest(server string, params *CompareTrialsParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/trials/comparisons"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "before", params.Before, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "after", params.After, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewListSubjectsRequest constructs an http.Request for the ListSubjects method
+func NewListSubjectsRequest(server string, params *ListSubjectsParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/trials/subjects"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Review != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "review", *params.Review, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Revision != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "revision", *params.Revision, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 func (c *Client) applyEditors(ctx context.Context, req *http.Request, additionalEditors []RequestEditorFn) error {
 	for _, r := range c.RequestEditors {
 		if err := r(ctx, req); err != nil {
@@ -1235,6 +2817,100 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /rules (the `GetRules` operationId).
 	GetRulesWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetRulesResponse, error)
 
+	// StartRunWithBodyWithResponse Start a run
+	//
+	// The run pins its skill's live revision, and its time limit begins.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /runs (the `StartRun` operationId).
+	StartRunWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*StartRunResponse, error)
+
+	// StartRunWithResponse Start a run
+	//
+	// The run pins its skill's live revision, and its time limit begins.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /runs (the `StartRun` operationId).
+	StartRunWithResponse(ctx context.Context, body StartRunJSONRequestBody, reqEditors ...RequestEditorFn) (*StartRunResponse, error)
+
+	// GetRunWithResponse Get a run
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /runs/{id} (the `GetRun` operationId).
+	GetRunWithResponse(ctx context.Context, id RunID, reqEditors ...RequestEditorFn) (*GetRunResponse, error)
+
+	// ReportErrorWithBodyWithResponse Report an error
+	//
+	// The error joins the group of its cause. It does not end the run.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /runs/{id}/errors (the `ReportError` operationId).
+	ReportErrorWithBodyWithResponse(ctx context.Context, id RunID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ReportErrorResponse, error)
+
+	// ReportErrorWithResponse Report an error
+	//
+	// The error joins the group of its cause. It does not end the run.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /runs/{id}/errors (the `ReportError` operationId).
+	ReportErrorWithResponse(ctx context.Context, id RunID, body ReportErrorJSONRequestBody, reqEditors ...RequestEditorFn) (*ReportErrorResponse, error)
+
+	// ListEventsWithResponse List a run's events
+	//
+	// Oldest first. A page of large events may be shorter than `limit`.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /runs/{id}/events (the `ListEvents` operationId).
+	ListEventsWithResponse(ctx context.Context, id RunID, params *ListEventsParams, reqEditors ...RequestEditorFn) (*ListEventsResponse, error)
+
+	// AppendEventsWithBodyWithResponse Add events
+	//
+	// A `step` may name the current state or the next one, or go from `VERIFY` back to `PATCH`.
+	// Where the skill has `VERIFY`, `PR` needs its last outcome since the last `PATCH` to be `success`,
+	// and is refused if its `detail.commit` differs from the verified one.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /runs/{id}/events (the `AppendEvents` operationId).
+	AppendEventsWithBodyWithResponse(ctx context.Context, id RunID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*AppendEventsResponse, error)
+
+	// AppendEventsWithResponse Add events
+	//
+	// A `step` may name the current state or the next one, or go from `VERIFY` back to `PATCH`.
+	// Where the skill has `VERIFY`, `PR` needs its last outcome since the last `PATCH` to be `success`,
+	// and is refused if its `detail.commit` differs from the verified one.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /runs/{id}/events (the `AppendEvents` operationId).
+	AppendEventsWithResponse(ctx context.Context, id RunID, body AppendEventsJSONRequestBody, reqEditors ...RequestEditorFn) (*AppendEventsResponse, error)
+
+	// FinishRunWithBodyWithResponse Finish a run
+	//
+	// `completed` needs the skill's last state and, where the skill has `VERIFY`, a pass since the last `PATCH`.
+	// A completed or failed run is scored. After a time-out only the usage is recorded.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /runs/{id}/finish (the `FinishRun` operationId).
+	FinishRunWithBodyWithResponse(ctx context.Context, id RunID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*FinishRunResponse, error)
+
+	// FinishRunWithResponse Finish a run
+	//
+	// `completed` needs the skill's last state and, where the skill has `VERIFY`, a pass since the last `PATCH`.
+	// A completed or failed run is scored. After a time-out only the usage is recorded.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /runs/{id}/finish (the `FinishRun` operationId).
+	FinishRunWithResponse(ctx context.Context, id RunID, body FinishRunJSONRequestBody, reqEditors ...RequestEditorFn) (*FinishRunResponse, error)
+
 	// ImportSessionsWithBodyWithResponse Import sessions
 	//
 	// What `runloft import` and `runloft hook` send. It is taken whole or not at all, and is safe to repeat:
@@ -1270,6 +2946,51 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /skills (the `ListSkills` operationId).
 	ListSkillsWithResponse(ctx context.Context, params *ListSkillsParams, reqEditors ...RequestEditorFn) (*ListSkillsResponse, error)
+
+	// GetSkillWithResponse Get a skill and its instructions
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /skills/{id} (the `GetSkill` operationId).
+	GetSkillWithResponse(ctx context.Context, id SkillID, params *GetSkillParams, reqEditors ...RequestEditorFn) (*GetSkillResponse, error)
+
+	// StoreTrialWithBodyWithResponse Store a benchmark's run
+	//
+	// What `runloft bench` sends for each task, once it is over. It becomes a run in the project `bench`, with a verified or a scripted score.
+	// It is taken whole or not at all, and is safe to repeat. The body may be 48 MiB. It needs the role `ci` or `admin`.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /trials (the `StoreTrial` operationId).
+	StoreTrialWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*StoreTrialResponse, error)
+
+	// StoreTrialWithResponse Store a benchmark's run
+	//
+	// What `runloft bench` sends for each task, once it is over. It becomes a run in the project `bench`, with a verified or a scripted score.
+	// It is taken whole or not at all, and is safe to repeat. The body may be 48 MiB. It needs the role `ci` or `admin`.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /trials (the `StoreTrial` operationId).
+	StoreTrialWithResponse(ctx context.Context, body StoreTrialJSONRequestBody, reqEditors ...RequestEditorFn) (*StoreTrialResponse, error)
+
+	// CompareTrialsWithResponse Compare two revisions of a skill
+	//
+	// It needs the role `ci` or `admin`. A review of a skill has the same, as `benchmarks`.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /trials/comparisons (the `CompareTrials` operationId).
+	CompareTrialsWithResponse(ctx context.Context, params *CompareTrialsParams, reqEditors ...RequestEditorFn) (*CompareTrialsResponse, error)
+
+	// ListSubjectsWithResponse List the revisions to benchmark
+	//
+	// By default, every live skill. It needs the role `ci` or `admin`, since it also gives revisions that are not approved.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /trials/subjects (the `ListSubjects` operationId).
+	ListSubjectsWithResponse(ctx context.Context, params *ListSubjectsParams, reqEditors ...RequestEditorFn) (*ListSubjectsResponse, error)
 }
 
 type RecordApplicationResponse struct {
@@ -1423,6 +3144,364 @@ func (r GetRulesResponse) ContentType() string {
 	return ""
 }
 
+type StartRunResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Run
+	// JSON201 the response for an HTTP 201 `application/json` response
+	JSON201 *Run
+	// ApplicationProblemJSON409 the response for an HTTP 409 `application/problem+json` response
+	ApplicationProblemJSON409 *Conflict
+	// ApplicationProblemJSON422 the response for an HTTP 422 `application/problem+json` response
+	ApplicationProblemJSON422 *Problem
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Refused
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r StartRunResponse) GetJSON200() *Run {
+	return r.JSON200
+}
+
+// GetJSON201 returns the response for an HTTP 201 `application/json` response
+func (r StartRunResponse) GetJSON201() *Run {
+	return r.JSON201
+}
+
+// GetApplicationProblemJSON409 returns the response for an HTTP 409 `application/problem+json` response
+func (r StartRunResponse) GetApplicationProblemJSON409() *Conflict {
+	return r.ApplicationProblemJSON409
+}
+
+// GetApplicationProblemJSON422 returns the response for an HTTP 422 `application/problem+json` response
+func (r StartRunResponse) GetApplicationProblemJSON422() *Problem {
+	return r.ApplicationProblemJSON422
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r StartRunResponse) GetApplicationProblemJSONDefault() *Refused {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r StartRunResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r StartRunResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r StartRunResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r StartRunResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type GetRunResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Run
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Refused
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetRunResponse) GetJSON200() *Run {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetRunResponse) GetApplicationProblemJSONDefault() *Refused {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetRunResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetRunResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetRunResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetRunResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ReportErrorResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Filing
+	// JSON201 the response for an HTTP 201 `application/json` response
+	JSON201 *Filing
+	// ApplicationProblemJSON409 the response for an HTTP 409 `application/problem+json` response
+	ApplicationProblemJSON409 *Conflict
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Refused
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ReportErrorResponse) GetJSON200() *Filing {
+	return r.JSON200
+}
+
+// GetJSON201 returns the response for an HTTP 201 `application/json` response
+func (r ReportErrorResponse) GetJSON201() *Filing {
+	return r.JSON201
+}
+
+// GetApplicationProblemJSON409 returns the response for an HTTP 409 `application/problem+json` response
+func (r ReportErrorResponse) GetApplicationProblemJSON409() *Conflict {
+	return r.ApplicationProblemJSON409
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ReportErrorResponse) GetApplicationProblemJSONDefault() *Refused {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ReportErrorResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ReportErrorResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ReportErrorResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ReportErrorResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ListEventsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *EventList
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Refused
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListEventsResponse) GetJSON200() *EventList {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ListEventsResponse) GetApplicationProblemJSONDefault() *Refused {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListEventsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListEventsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListEventsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListEventsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type AppendEventsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Receipt
+	// JSON201 the response for an HTTP 201 `application/json` response
+	JSON201 *Receipt
+	// ApplicationProblemJSON409 the response for an HTTP 409 `application/problem+json` response
+	ApplicationProblemJSON409 *Conflict
+	// ApplicationProblemJSON422 the response for an HTTP 422 `application/problem+json` response
+	ApplicationProblemJSON422 *Skip
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Refused
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r AppendEventsResponse) GetJSON200() *Receipt {
+	return r.JSON200
+}
+
+// GetJSON201 returns the response for an HTTP 201 `application/json` response
+func (r AppendEventsResponse) GetJSON201() *Receipt {
+	return r.JSON201
+}
+
+// GetApplicationProblemJSON409 returns the response for an HTTP 409 `application/problem+json` response
+func (r AppendEventsResponse) GetApplicationProblemJSON409() *Conflict {
+	return r.ApplicationProblemJSON409
+}
+
+// GetApplicationProblemJSON422 returns the response for an HTTP 422 `application/problem+json` response
+func (r AppendEventsResponse) GetApplicationProblemJSON422() *Skip {
+	return r.ApplicationProblemJSON422
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r AppendEventsResponse) GetApplicationProblemJSONDefault() *Refused {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r AppendEventsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r AppendEventsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r AppendEventsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r AppendEventsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type FinishRunResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Run
+	// ApplicationProblemJSON409 the response for an HTTP 409 `application/problem+json` response
+	ApplicationProblemJSON409 *Conflict
+	// ApplicationProblemJSON422 the response for an HTTP 422 `application/problem+json` response
+	ApplicationProblemJSON422 *Skip
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Refused
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r FinishRunResponse) GetJSON200() *Run {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSON409 returns the response for an HTTP 409 `application/problem+json` response
+func (r FinishRunResponse) GetApplicationProblemJSON409() *Conflict {
+	return r.ApplicationProblemJSON409
+}
+
+// GetApplicationProblemJSON422 returns the response for an HTTP 422 `application/problem+json` response
+func (r FinishRunResponse) GetApplicationProblemJSON422() *Skip {
+	return r.ApplicationProblemJSON422
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r FinishRunResponse) GetApplicationProblemJSONDefault() *Refused {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r FinishRunResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r FinishRunResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r FinishRunResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r FinishRunResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type ImportSessionsResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -1567,6 +3646,205 @@ func (r ListSkillsResponse) ContentType() string {
 	return ""
 }
 
+type GetSkillResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Skill
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Refused
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetSkillResponse) GetJSON200() *Skill {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetSkillResponse) GetApplicationProblemJSONDefault() *Refused {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetSkillResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetSkillResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetSkillResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetSkillResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type StoreTrialResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Run
+	// JSON201 the response for an HTTP 201 `application/json` response
+	JSON201 *Run
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Refused
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r StoreTrialResponse) GetJSON200() *Run {
+	return r.JSON200
+}
+
+// GetJSON201 returns the response for an HTTP 201 `application/json` response
+func (r StoreTrialResponse) GetJSON201() *Run {
+	return r.JSON201
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r StoreTrialResponse) GetApplicationProblemJSONDefault() *Refused {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r StoreTrialResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r StoreTrialResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r StoreTrialResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r StoreTrialResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type CompareTrialsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *ComparisonList
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Refused
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r CompareTrialsResponse) GetJSON200() *ComparisonList {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r CompareTrialsResponse) GetApplicationProblemJSONDefault() *Refused {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r CompareTrialsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r CompareTrialsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r CompareTrialsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r CompareTrialsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ListSubjectsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *SubjectList
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Refused
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListSubjectsResponse) GetJSON200() *SubjectList {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ListSubjectsResponse) GetApplicationProblemJSONDefault() *Refused {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListSubjectsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListSubjectsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListSubjectsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListSubjectsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // RecordApplicationWithBodyWithResponse Record that rules were put into a repository
 //
 // What `distribute` sends. It is safe to repeat.
@@ -1644,6 +3922,160 @@ func (c *ClientWithResponses) GetRulesWithResponse(ctx context.Context, reqEdito
 	return ParseGetRulesResponse(rsp)
 }
 
+// StartRunWithBodyWithResponse Start a run
+//
+// The run pins its skill's live revision, and its time limit begins.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /runs (the `StartRun` operationId).
+func (c *ClientWithResponses) StartRunWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*StartRunResponse, error) {
+	rsp, err := c.StartRunWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseStartRunResponse(rsp)
+}
+
+// StartRunWithResponse Start a run
+//
+// The run pins its skill's live revision, and its time limit begins.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /runs (the `StartRun` operationId).
+func (c *ClientWithResponses) StartRunWithResponse(ctx context.Context, body StartRunJSONRequestBody, reqEditors ...RequestEditorFn) (*StartRunResponse, error) {
+	rsp, err := c.StartRun(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseStartRunResponse(rsp)
+}
+
+// GetRunWithResponse Get a run
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /runs/{id} (the `GetRun` operationId).
+func (c *ClientWithResponses) GetRunWithResponse(ctx context.Context, id RunID, reqEditors ...RequestEditorFn) (*GetRunResponse, error) {
+	rsp, err := c.GetRun(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetRunResponse(rsp)
+}
+
+// ReportErrorWithBodyWithResponse Report an error
+//
+// The error joins the group of its cause. It does not end the run.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /runs/{id}/errors (the `ReportError` operationId).
+func (c *ClientWithResponses) ReportErrorWithBodyWithResponse(ctx context.Context, id RunID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ReportErrorResponse, error) {
+	rsp, err := c.ReportErrorWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseReportErrorResponse(rsp)
+}
+
+// ReportErrorWithResponse Report an error
+//
+// The error joins the group of its cause. It does not end the run.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /runs/{id}/errors (the `ReportError` operationId).
+func (c *ClientWithResponses) ReportErrorWithResponse(ctx context.Context, id RunID, body ReportErrorJSONRequestBody, reqEditors ...RequestEditorFn) (*ReportErrorResponse, error) {
+	rsp, err := c.ReportError(ctx, id, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseReportErrorResponse(rsp)
+}
+
+// ListEventsWithResponse List a run's events
+//
+// Oldest first. A page of large events may be shorter than `limit`.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /runs/{id}/events (the `ListEvents` operationId).
+func (c *ClientWithResponses) ListEventsWithResponse(ctx context.Context, id RunID, params *ListEventsParams, reqEditors ...RequestEditorFn) (*ListEventsResponse, error) {
+	rsp, err := c.ListEvents(ctx, id, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListEventsResponse(rsp)
+}
+
+// AppendEventsWithBodyWithResponse Add events
+//
+// A `step` may name the current state or the next one, or go from `VERIFY` back to `PATCH`.
+// Where the skill has `VERIFY`, `PR` needs its last outcome since the last `PATCH` to be `success`,
+// and is refused if its `detail.commit` differs from the verified one.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /runs/{id}/events (the `AppendEvents` operationId).
+func (c *ClientWithResponses) AppendEventsWithBodyWithResponse(ctx context.Context, id RunID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*AppendEventsResponse, error) {
+	rsp, err := c.AppendEventsWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseAppendEventsResponse(rsp)
+}
+
+// AppendEventsWithResponse Add events
+//
+// A `step` may name the current state or the next one, or go from `VERIFY` back to `PATCH`.
+// Where the skill has `VERIFY`, `PR` needs its last outcome since the last `PATCH` to be `success`,
+// and is refused if its `detail.commit` differs from the verified one.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /runs/{id}/events (the `AppendEvents` operationId).
+func (c *ClientWithResponses) AppendEventsWithResponse(ctx context.Context, id RunID, body AppendEventsJSONRequestBody, reqEditors ...RequestEditorFn) (*AppendEventsResponse, error) {
+	rsp, err := c.AppendEvents(ctx, id, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseAppendEventsResponse(rsp)
+}
+
+// FinishRunWithBodyWithResponse Finish a run
+//
+// `completed` needs the skill's last state and, where the skill has `VERIFY`, a pass since the last `PATCH`.
+// A completed or failed run is scored. After a time-out only the usage is recorded.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /runs/{id}/finish (the `FinishRun` operationId).
+func (c *ClientWithResponses) FinishRunWithBodyWithResponse(ctx context.Context, id RunID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*FinishRunResponse, error) {
+	rsp, err := c.FinishRunWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseFinishRunResponse(rsp)
+}
+
+// FinishRunWithResponse Finish a run
+//
+// `completed` needs the skill's last state and, where the skill has `VERIFY`, a pass since the last `PATCH`.
+// A completed or failed run is scored. After a time-out only the usage is recorded.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /runs/{id}/finish (the `FinishRun` operationId).
+func (c *ClientWithResponses) FinishRunWithResponse(ctx context.Context, id RunID, body FinishRunJSONRequestBody, reqEditors ...RequestEditorFn) (*FinishRunResponse, error) {
+	rsp, err := c.FinishRun(ctx, id, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseFinishRunResponse(rsp)
+}
+
 // ImportSessionsWithBodyWithResponse Import sessions
 //
 // What `runloft import` and `runloft hook` send. It is taken whole or not at all, and is safe to repeat:
@@ -1702,6 +4134,81 @@ func (c *ClientWithResponses) ListSkillsWithResponse(ctx context.Context, params
 		return nil, err
 	}
 	return ParseListSkillsResponse(rsp)
+}
+
+// GetSkillWithResponse Get a skill and its instructions
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /skills/{id} (the `GetSkill` operationId).
+func (c *ClientWithResponses) GetSkillWithResponse(ctx context.Context, id SkillID, params *GetSkillParams, reqEditors ...RequestEditorFn) (*GetSkillResponse, error) {
+	rsp, err := c.GetSkill(ctx, id, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetSkillResponse(rsp)
+}
+
+// StoreTrialWithBodyWithResponse Store a benchmark's run
+//
+// What `runloft bench` sends for each task, once it is over. It becomes a run in the project `bench`, with a verified or a scripted score.
+// It is taken whole or not at all, and is safe to repeat. The body may be 48 MiB. It needs the role `ci` or `admin`.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /trials (the `StoreTrial` operationId).
+func (c *ClientWithResponses) StoreTrialWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*StoreTrialResponse, error) {
+	rsp, err := c.StoreTrialWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseStoreTrialResponse(rsp)
+}
+
+// StoreTrialWithResponse Store a benchmark's run
+//
+// What `runloft bench` sends for each task, once it is over. It becomes a run in the project `bench`, with a verified or a scripted score.
+// It is taken whole or not at all, and is safe to repeat. The body may be 48 MiB. It needs the role `ci` or `admin`.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /trials (the `StoreTrial` operationId).
+func (c *ClientWithResponses) StoreTrialWithResponse(ctx context.Context, body StoreTrialJSONRequestBody, reqEditors ...RequestEditorFn) (*StoreTrialResponse, error) {
+	rsp, err := c.StoreTrial(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseStoreTrialResponse(rsp)
+}
+
+// CompareTrialsWithResponse Compare two revisions of a skill
+//
+// It needs the role `ci` or `admin`. A review of a skill has the same, as `benchmarks`.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /trials/comparisons (the `CompareTrials` operationId).
+func (c *ClientWithResponses) CompareTrialsWithResponse(ctx context.Context, params *CompareTrialsParams, reqEditors ...RequestEditorFn) (*CompareTrialsResponse, error) {
+	rsp, err := c.CompareTrials(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCompareTrialsResponse(rsp)
+}
+
+// ListSubjectsWithResponse List the revisions to benchmark
+//
+// By default, every live skill. It needs the role `ci` or `admin`, since it also gives revisions that are not approved.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /trials/subjects (the `ListSubjects` operationId).
+func (c *ClientWithResponses) ListSubjectsWithResponse(ctx context.Context, params *ListSubjectsParams, reqEditors ...RequestEditorFn) (*ListSubjectsResponse, error) {
+	rsp, err := c.ListSubjects(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListSubjectsResponse(rsp)
 }
 
 // ParseRecordApplicationResponse parses an HTTP response from a RecordApplicationWithResponse call
@@ -1810,6 +4317,274 @@ func ParseGetRulesResponse(rsp *http.Response) (*GetRulesResponse, error) {
 	return response, nil
 }
 
+// ParseStartRunResponse parses an HTTP response from a StartRunWithResponse call
+func ParseStartRunResponse(rsp *http.Response) (*StartRunResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &StartRunResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Run
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 201:
+		var dest Run
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 409:
+		var dest Conflict
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON409 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 422:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON422 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Refused
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseGetRunResponse parses an HTTP response from a GetRunWithResponse call
+func ParseGetRunResponse(rsp *http.Response) (*GetRunResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetRunResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Run
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Refused
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseReportErrorResponse parses an HTTP response from a ReportErrorWithResponse call
+func ParseReportErrorResponse(rsp *http.Response) (*ReportErrorResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ReportErrorResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Filing
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 201:
+		var dest Filing
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 409:
+		var dest Conflict
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON409 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Refused
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseListEventsResponse parses an HTTP response from a ListEventsWithResponse call
+func ParseListEventsResponse(rsp *http.Response) (*ListEventsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListEventsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest EventList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Refused
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseAppendEventsResponse parses an HTTP response from a AppendEventsWithResponse call
+func ParseAppendEventsResponse(rsp *http.Response) (*AppendEventsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &AppendEventsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Receipt
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 201:
+		var dest Receipt
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 409:
+		var dest Conflict
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON409 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 422:
+		var dest Skip
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON422 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Refused
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseFinishRunResponse parses an HTTP response from a FinishRunWithResponse call
+func ParseFinishRunResponse(rsp *http.Response) (*FinishRunResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &FinishRunResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Run
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 409:
+		var dest Conflict
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON409 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 422:
+		var dest Skip
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON422 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Refused
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseImportSessionsResponse parses an HTTP response from a ImportSessionsWithResponse call
 func ParseImportSessionsResponse(rsp *http.Response) (*ImportSessionsResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -1892,6 +4667,145 @@ func ParseListSkillsResponse(rsp *http.Response) (*ListSkillsResponse, error) {
 	switch {
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
 		var dest SkillList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Refused
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseGetSkillResponse parses an HTTP response from a GetSkillWithResponse call
+func ParseGetSkillResponse(rsp *http.Response) (*GetSkillResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetSkillResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Skill
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Refused
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseStoreTrialResponse parses an HTTP response from a StoreTrialWithResponse call
+func ParseStoreTrialResponse(rsp *http.Response) (*StoreTrialResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &StoreTrialResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Run
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 201:
+		var dest Run
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Refused
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseCompareTrialsResponse parses an HTTP response from a CompareTrialsWithResponse call
+func ParseCompareTrialsResponse(rsp *http.Response) (*CompareTrialsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &CompareTrialsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest ComparisonList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Refused
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseListSubjectsResponse parses an HTTP response from a ListSubjectsWithResponse call
+func ParseListSubjectsResponse(rsp *http.Response) (*ListSubjectsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListSubjectsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest SubjectList
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
 			return nil, err
 		}

@@ -2,10 +2,13 @@
 package client
 
 import (
+	"bytes"
+	"compress/gzip"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -50,4 +53,18 @@ func Read[Body any](response *http.Response, err error) (body Body, _ error) {
 		return body, fault.Code(problem.Code).New("%s", problem.Detail)
 	}
 	return body, fmt.Errorf("%s answered %s, and not as Runloft does: check --server", response.Request.URL.Redacted(), response.Status)
+}
+
+// JSON is the content type of every body.
+const JSON = "application/json"
+
+// Pack returns a value as gzipped JSON, which passes a proxy's limit far more often, and what tells the server so.
+func Pack[Body any](body Body) (io.Reader, RequestEditorFn) {
+	var packed bytes.Buffer
+	packer := gzip.NewWriter(&packed)
+	err := errors.Join(json.NewEncoder(packer).Encode(body), packer.Close())
+	return &packed, func(_ context.Context, request *http.Request) error {
+		request.Header.Set("Content-Encoding", "gzip")
+		return err
+	}
 }

@@ -8,4 +8,6 @@ output-options:
   prefer-skip-optional-pointer-on-container-types: true
   skip-enum-validate: true
   # Only what the commands call.
-  include-operation-ids: [listSkills, submitRegistry, importSessions, listCheckpoints, getRules, recordApplication]
+  include-operation-ids:
+    [listSkills, getSkill, submitRegistry, importSessions, listCheckpoints, getRules, recordApplication,
+    startRun, appendEvents, reportError, finishRun, getRun, listEvents, listSubjects, storeTrial, compareTrials]

@@ -30,6 +30,8 @@ const (
 type DB struct {
 	*queries.Queries
 	Pool *pgxpool.Pool
+
+	outer pgx.Tx // that all of it is part of, within Atomically
 }
 
 // Open connects to the database at url.
@@ -70,7 +72,16 @@ func (d *DB) Close() { d.Pool.Close() }
 
 // InTx commits what work does if it returns nil, and otherwise rolls it back.
 func (d *DB) InTx(ctx context.Context, work func(q *queries.Queries) error) error {
-	tx, err := d.Pool.Begin(ctx)
+	return d.Atomically(ctx, func(tx *DB) error { return work(tx.Queries) })
+}
+
+// Atomically is InTx for services that have transactions of their own, which become part of this one. Only one goroutine at a time may use tx.
+func (d *DB) Atomically(ctx context.Context, work func(tx *DB) error) error {
+	begin := d.Pool.Begin
+	if d.outer != nil {
+		begin = d.outer.Begin
+	}
+	tx, err := begin(ctx)
 	if err != nil {
 		return fmt.Errorf("begin: %w", err)
 	}
@@ -80,7 +91,7 @@ func (d *DB) InTx(ctx context.Context, work func(q *queries.Queries) error) erro
 		defer cancel()
 		_ = tx.Rollback(ctx) // after a commit it has nothing to do
 	}()
-	if err := work(d.WithTx(tx)); err != nil {
+	if err := work(&DB{Queries: d.WithTx(tx), outer: tx}); err != nil {
 		return err
 	}
 	if err := tx.Commit(ctx); err != nil {

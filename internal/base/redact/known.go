@@ -1,12 +1,27 @@
 package redact
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 // shortestKnown keeps a stand-in such as "dummy" from being hidden wherever the word occurs.
 const shortestKnown = 8
 
 // Known is secrets whose values are at hand, and so are found whatever their shape or place.
 type Known []string
+
+var secretVariable = regexp.MustCompile(`(?i)KEY|TOKEN|SECRET|PASSW|CREDENTIAL`)
+
+// KnownIn returns the values of those variables whose names say that they are secret.
+func KnownIn(names []string, getenv func(string) string) (known Known) {
+	for _, name := range names {
+		if secretVariable.MatchString(name) {
+			known = append(known, strings.TrimSpace(getenv(name)))
+		}
+	}
+	return known
+}
 
 // Text is [Text], and also replaces each of k.
 func (k Known) Text(s string) string { return Text(k.Replace(s)) }

@@ -22,6 +22,7 @@ import (
 	"github.com/runloft/runloft/internal/ledger/search"
 	"github.com/runloft/runloft/internal/ledger/session"
 	"github.com/runloft/runloft/internal/ledger/totals"
+	"github.com/runloft/runloft/internal/ledger/trial"
 	"github.com/runloft/runloft/internal/ledger/usage"
 	"github.com/runloft/runloft/internal/work/board"
 	"github.com/runloft/runloft/internal/work/gate"
@@ -34,6 +35,7 @@ func Wire(database *db.DB, builtIn registry.Source, now func() time.Time) api.Se
 	rollouts := rollout.NewService(database, store, builtIn, failure.Rematch, now)
 	kinds := rollouts.ReviewKinds()
 	kinds[string(registry.PatternKind)] = effect.Foresee(pattern.ReviewKind(kinds[string(registry.PatternKind)]))
+	kinds[string(registry.SkillKind)] = trial.Guard(kinds[string(registry.SkillKind)])
 	for _, kind := range gate.Kinds {
 		kinds[kind] = gate.ReviewKind()
 	}
@@ -47,6 +49,7 @@ func Wire(database *db.DB, builtIn registry.Source, now func() time.Time) api.Se
 		Runs:     run.NewService(database, store, now),
 		Failures: failures,
 		Scores:   score.NewService(database, store, now),
+		Trials: trial.NewService(database, store),
 		Memory:   memory.NewService(database, now),
 		Sessions: session.NewService(database, store, now),
 		Usage:    usage.NewService(database, now),

@@ -1,14 +1,9 @@
 package capture
 
 import (
-	"bytes"
-	"compress/gzip"
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"io"
-	"net/http"
 
 	"github.com/runloft/runloft/internal/base/auth"
 	"github.com/runloft/runloft/internal/base/client"
@@ -42,22 +37,14 @@ func (r Remote) Checkpoints(ctx context.Context, project, machine, file string) 
 	type list struct {
 		Checkpoints []session.Checkpoint `json:"checkpoints"`
 	}
-	stored, err := client.Read[list](r.ListCheckpoints(ctx, &client.ListCheckpointsParams{Project: &project, Machine: machine, File: &file})) //nolint:bodyclose // Read closes it
+	stored, err := client.Read[list](r.ListCheckpoints(ctx, &client.ListCheckpointsParams{Project: &project, Machine: machine, File: &file}))
 	return stored.Checkpoints, err
 }
 
 // Send implements Destination.
 func (r Remote) Send(ctx context.Context, batch session.Batch) (session.Receipt, error) {
-	var body bytes.Buffer
-	packer := gzip.NewWriter(&body)
-	if err := errors.Join(json.NewEncoder(packer).Encode(batch), packer.Close()); err != nil {
-		return session.Receipt{}, fmt.Errorf("pack sessions: %w", err)
-	}
-	packed := func(_ context.Context, request *http.Request) error {
-		request.Header.Set("Content-Encoding", "gzip")
-		return nil
-	}
-	return client.Read[session.Receipt](r.ImportSessionsWithBody(ctx, "application/json", &body, packed)) //nolint:bodyclose // Read closes it
+	body, packed := client.Pack(batch)
+	return client.Read[session.Receipt](r.ImportSessionsWithBody(ctx, client.JSON, body, packed))
 }
 
 // BatchBytes implements Destination. Once packed, a batch passes the 1 MB that proxies allow by default.

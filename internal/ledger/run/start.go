@@ -32,9 +32,19 @@ type Start struct {
 	SessionID string          `json:"session_id,omitempty"`
 	Input     json.RawMessage `json:"input,omitempty"`
 
-	// Only Runloft's own worker gives these. A supervised run takes no token's writes, and its score is verified.
-	Supervised  bool       `json:"-"`
-	ResumedFrom *uuid.UUID `json:"-"`
+	ResumedFrom *uuid.UUID `json:"resumed_from,omitempty"`
+	Scripted    bool       `json:"scripted,omitempty"` // no real model answers, so its score counts for nothing
+
+	// Only Runloft's own worker and bench give these. A supervised run takes no token's writes, and its score is verified.
+	Supervised bool `json:"-"`
+	Pin        Pin  `json:"-"`
+}
+
+// Pin is a revision of a skill, for a run of another than the live one.
+type Pin struct {
+	Revision     string
+	Machine      []string
+	MaxDurationS int
 }
 
 // Start begins a run of a live skill, pinned to its revision. A repeat returns
@@ -56,6 +66,12 @@ func (s *Service) Start(ctx context.Context, actor auth.Actor, start Start) (run
 		start.RunID = new(uuid.Must(uuid.NewV7())) // ordered by time, which keeps indexes compact
 	}
 
+	if start.ResumedFrom != nil {
+		if project, err := s.db.RunGetProject(ctx, *start.ResumedFrom); db.IsNoRows(err) || err == nil && project != start.Project {
+			return Run{}, false, fault.Invalid.New("resumed_from is no run of project %s.", start.Project).In("resumed_from")
+		}
+	}
+
 	row, err := s.create(ctx, actor, start)
 	if db.IsNoRows(err) {
 		run, err = s.repeatedStart(ctx, actor, start)
@@ -74,6 +90,7 @@ func (s *Service) create(ctx context.Context, actor auth.Actor, start Start) (ro
 			RunID: *start.RunID, SkillID: start.SkillID, Agent: start.Agent, Title: start.Title, Project: start.Project,
 			Repo: start.Repo, Ref: start.Ref, TaskID: start.TaskID, Model: start.Model, SessionID: start.SessionID,
 			Person: actor.Person, StartDigest: digestOf(start), Now: s.now(), Supervised: start.Supervised, ResumedFrom: start.ResumedFrom,
+			Scripted: start.Scripted, Revision: start.Pin.Revision, StateMachine: start.Pin.Machine, MaxDurationS: start.Pin.MaxDurationS,
 		})
 		if err != nil {
 			return err

@@ -24,7 +24,10 @@ type Row struct {
 }
 
 // Interval is the 95% confidence interval of a mean score.
-type Interval struct{ Low, High float64 }
+type Interval struct {
+	Low float64 `json:"low"`
+	High float64 `json:"high"`
+}
 
 // Share is how many of a contestant's runs were of one skill.
 type Share struct {
@@ -107,11 +110,15 @@ func interval(runs int, sum, squares float64) *Interval {
 	if runs < 2 {
 		return nil
 	}
-	n := float64(runs)
-	mean := sum / n
-	variance := max(0, squares-sum*mean) / (n - 1)
-	margin := criticalT(runs-1) * math.Sqrt(variance/n)
+	mean, margin := sum/float64(runs), Margin(runs, sum, squares)
 	return &Interval{Low: rounded(max(0, mean-margin)), High: rounded(min(100, mean+margin))}
+}
+
+// Margin is half of Student's 95% interval for the mean of two or more values, given their sum and that of their squares.
+func Margin(count int, sum, squares float64) float64 {
+	n := float64(count)
+	variance := max(0, squares-sum*sum/n) / (n - 1)
+	return criticalT(count-1) * math.Sqrt(variance/n)
 }
 
 // criticalT is the 97.5th percentile of Student's t. Past the table, the first

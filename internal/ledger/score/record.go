@@ -37,7 +37,9 @@ func Record(ctx context.Context, q *queries.Queries, run queries.Run, scoring re
 		return err
 	}
 	source := queries.ScoreReported
-	if run.Supervised {
+	if run.Scripted {
+		source = queries.ScoreScripted
+	} else if run.Supervised {
 		source = queries.ScoreVerified
 	}
 	if err := q.ScoreCreate(ctx, queries.ScoreCreateParams{

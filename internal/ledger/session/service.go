@@ -117,8 +117,16 @@ func (s *Service) Checkpoints(ctx context.Context, actor auth.Actor, project, ma
 
 // Receive is Import for a batch from another machine, which is not trusted to have scrubbed it.
 func (s *Service) Receive(ctx context.Context, actor auth.Actor, batch Batch) (Receipt, error) {
-	for i := range batch.Sessions {
-		one := &batch.Sessions[i]
+	if err := Scrub(batch.Sessions); err != nil {
+		return Receipt{}, err
+	}
+	return s.Import(ctx, actor, batch)
+}
+
+// Scrub readies sessions from another machine to be stored, in place.
+func Scrub(sessions []Session) error {
+	for i := range sessions {
+		one := &sessions[i]
 		one.ScrubTags()
 		times := []time.Time{one.AsOf}
 		for j := range one.Events {
@@ -130,10 +138,10 @@ func (s *Service) Receive(ctx context.Context, actor auth.Actor, batch Batch) (R
 			times = append(times, one.Responses[j].At)
 		}
 		if slices.ContainsFunc(times, func(at time.Time) bool { return !Plausible(at) }) {
-			return Receipt{}, fault.Invalid.New("Session %s has a time outside the years 2000 to 2199.", one.ID).In(fmt.Sprintf("sessions[%d]", i))
+			return fault.Invalid.New("Session %s has a time outside the years 2000 to 2199.", one.ID).In(fmt.Sprintf("sessions[%d]", i))
 		}
 	}
-	return s.Import(ctx, actor, batch)
+	return nil
 }
 
 // Plausible reports whether something could have happened in a session at a time.

@@ -69,7 +69,7 @@ func (s Service) Begin(ctx context.Context, start Start) (j *Journal, err error)
 	begin := queries.ClaimBeginParams{Repo: start.Repo.Name, Issue: start.Issue, Claim: start.Claim}
 	if start.WithRun {
 		begin.RunID = new(uuid.Must(uuid.NewV7()))
-		if j.Log, err = openLog(s.LogDir, *begin.RunID, s.Now()); err != nil {
+		if j.Log, err = OpenLog(s.LogDir, *begin.RunID, s.Now()); err != nil {
 			return nil, err
 		}
 		started, _, err := s.Runs.Start(ctx, Actor, run.Start{
@@ -83,7 +83,7 @@ func (s Service) Begin(ctx context.Context, start Start) (j *Journal, err error)
 		}
 		j.Run = started.Run
 		j.say("%s#%s %s", start.Repo.Name, start.Issue, start.Title)
-		j.say("  Run  %s\n  Log  %s", j.URL(), logPath(s.LogDir, j.Run.RunID))
+		j.say("  Run  %s\n  Log  %s", j.URL(), LogPath(s.LogDir, j.Run.RunID))
 	}
 	return j, s.DB.ClaimBegin(ctx, begin)
 }

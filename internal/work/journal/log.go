@@ -2,6 +2,7 @@ package journal
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"sync"
@@ -15,7 +16,8 @@ const (
 	logLife = 14 * 24 * time.Hour
 )
 
-func logPath(dir string, run uuid.UUID) string { return filepath.Join(dir, run.String()+".log") }
+// LogPath returns where a run's log is.
+func LogPath(dir string, run uuid.UUID) string { return filepath.Join(dir, run.String()+".log") }
 
 // log takes every write, since a full disk or a noisy agent is no reason to end a run.
 type log struct {
@@ -24,8 +26,8 @@ type log struct {
 	room  int
 }
 
-// openLog also deletes the old logs. Only its owner may read one, because nothing in it is redacted.
-func openLog(dir string, run uuid.UUID, now time.Time) (*log, error) {
+// OpenLog makes a run's log, and deletes the old logs. Only its owner may read one, because nothing in it is redacted.
+func OpenLog(dir string, run uuid.UUID, now time.Time) (io.WriteCloser, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("make a log: %w", err)
 	}
@@ -35,7 +37,7 @@ func openLog(dir string, run uuid.UUID, now time.Time) (*log, error) {
 			_ = os.Remove(filepath.Join(dir, entry.Name()))
 		}
 	}
-	file, err := os.OpenFile(logPath(dir, run), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	file, err := os.OpenFile(LogPath(dir, run), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return nil, fmt.Errorf("make a log: %w", err)
 	}

@@ -57,6 +57,12 @@ const MaxReturns = 3
 // Setback is a failure that the agent may mend.
 type Setback struct{ Why, Output, Command string }
 
+// The setbacks that need no command to be found.
+var (
+	NoClaim  = Setback{Why: "The agent did not end with the JSON block that says how its turn went."}
+	NoChange = Setback{Why: "The agent said that it was done, but changed no code."}
+)
+
 func (s Setback) Error() string { return strings.TrimSpace(s.Why + "\n\n" + s.Output) }
 
 // Report is s as a ledger takes it. The output is first, since a cause in it makes a better group.

@@ -116,7 +116,7 @@ func (a *attempt) turn(ctx context.Context, t prompt.Turn, keep func(workspace.C
 		return err
 	}
 	if err = a.readDocuments(ctx); err == nil && !claimed {
-		err = journal.Setback{Why: "The agent did not end with the JSON block that says how its turn went."}
+		err = journal.NoClaim
 	}
 	return err
 }

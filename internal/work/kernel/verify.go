@@ -67,7 +67,7 @@ func (a *attempt) verify(ctx context.Context) error {
 	}
 	// Code that was on the branch may need no change, if all that a person did was to start the issue again.
 	if owed := len(a.requests) > 0 || slices.Contains(a.answered, failedChecks); size.Files == 0 || owed && a.workspace.Same(ctx, a.head, a.draft.Commit) {
-		return journal.Setback{Why: "The agent said that it was done, but changed no code."}
+		return journal.NoChange
 	}
 	if left := a.workspace.Unresolved(ctx, a.draft.Commit, a.draft.Conflicts); len(left) > 0 {
 		return journal.Setback{Why: "The markers of a conflict are still there.", Output: strings.Join(left, "\n")}

@@ -77,6 +77,9 @@ func open(ctx context.Context, site Site, fill func(*Lab) (Tree, error)) (_ *Lab
 	return l, nil
 }
 
+// Log gets all that commands print.
+func (l *Lab) Log() io.Writer { return l.site.Log }
+
 // Close deletes all that the lab holds.
 func (l *Lab) Close() error { return os.RemoveAll(l.dir) }
 

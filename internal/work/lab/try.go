@@ -8,10 +8,17 @@ import (
 	"time"
 
 	"github.com/runloft/runloft/internal/work/journal"
+	"github.com/runloft/runloft/internal/work/sandbox"
 	"github.com/runloft/runloft/internal/work/workspace"
 )
 
-const commandLimit = 10 * time.Minute
+const (
+	commandLimit = 10 * time.Minute
+	timeoutCode = 124 // as timeout(1) gives
+)
+
+// Folder begins the absolute path of each file, as a command in bubblewrap prints it.
+const Folder = "/work/" + sandbox.Repo + "/"
 
 // Seat is a box with a clone in it, and the setup done.
 type Seat struct {
@@ -114,7 +121,7 @@ func (l *Lab) Try(ctx context.Context, experiments ...Experiment) (results []Res
 			if seat, err = l.Seat(ctx, e.Tree); err != nil {
 				return nil, err
 			}
-			defer seat.Close() //nolint:gocritic // only one is opened
+			defer seat.Close() // only one is opened
 		}
 		if !known {
 			if result, err = seat.try(ctx, e); err != nil {
@@ -134,7 +141,7 @@ func (s Seat) try(ctx context.Context, e Experiment) (Result, error) {
 	defer cancel()
 	result, err := s.Shell(limited, e.Command, s.lab.site.Log)
 	if limited.Err() != nil && ctx.Err() == nil {
-		return Result{Output: result.Output, TimedOut: true}, nil
+		return Result{Code: timeoutCode, Output: result.Output, TimedOut: true}, nil
 	}
 	return Result{Code: result.Code, Output: result.Output}, err
 }

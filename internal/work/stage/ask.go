@@ -48,11 +48,6 @@ type Answer struct {
 	readsFiles bool
 }
 
-// Saw reports whether the model could read all of a file's content.
-func (a Answer) Saw(content string) bool {
-	return a.readsFiles || strings.Contains(string(a.question.Envelope.Context), string(chain.Encode(content)))
-}
-
 // Check is what code asks of an answer beyond its schema. It returns a Faults to have the answer sent back.
 type Check func(Answer) error
 

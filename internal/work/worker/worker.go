@@ -9,7 +9,6 @@ import (
 	"io"
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -153,15 +152,8 @@ func (w *Worker) connect(ctx context.Context, repo repository.Repo) (k *kernel.K
 	return k, err
 }
 
-var secretName = regexp.MustCompile(`(?i)KEY|TOKEN|SECRET|PASSW|CREDENTIAL`)
-
-func (w *Worker) secrets(repo repository.Repo) (known redact.Known) {
-	for _, name := range append(slices.Clone(repo.Env), repo.TokenEnv) {
-		if name == repo.TokenEnv || secretName.MatchString(name) {
-			known = append(known, strings.TrimSpace(w.Getenv(name)))
-		}
-	}
-	return known
+func (w *Worker) secrets(repo repository.Repo) redact.Known {
+	return append(redact.KnownIn(repo.Env, w.Getenv), strings.TrimSpace(w.Getenv(repo.TokenEnv)))
 }
 
 // vet keeps a worker that is badly set up from spoiling one issue after another.

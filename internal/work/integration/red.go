@@ -1,0 +1,125 @@
+package integration
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/runloft/runloft/internal/catalog/chain"
+	"github.com/runloft/runloft/internal/work/lab"
+)
+
+// inOrder returns one item for each workflow, in their order. The list must have passed oneForOne.
+func inOrder[T any](p *Procedure, items []T, id func(T) string) []T {
+	return each(p.workflows, func(w kept[workflow]) T { return items[slices.Index(each(items, id), w.value.ID)] })
+}
+
+// red has the proofs written, mends the code where one fails, and runs each without the implementation.
+func (p *Procedure) red(ctx context.Context) error {
+	type output struct {
+		Packages []kept[proof] `json:"red_packages"`
+	}
+	idOf := func(r kept[proof]) string { return r.value.WorkflowID }
+	valueOf := func(r kept[proof]) proof { return r.value }
+	written, err := ask(ctx, p, "red", func(o output, x *exam) error {
+		x.oneForOne("red_packages", each(o.Packages, idOf), idsOf(p.workflows))
+		x.examineProofs(each(o.Packages, valueOf), nil)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	p.packages = inOrder(p, written.Packages, idOf)
+	p.proofs = each(p.packages, valueOf)
+	if err := p.repairRed(ctx); err != nil {
+		return err
+	}
+	if err := p.seeRed(ctx, p.proofs, p.Lab.Work, nil); err != nil {
+		return err
+	}
+	var observed []json.RawMessage
+	for i, r := range p.packages {
+		observed = append(observed, r.with("observed", chain.Encode(p.proofs[i].observed)))
+	}
+	p.Values["red_packages"] = chain.Encode(observed)
+	return p.noteProofs(ctx, p.proofs)
+}
+
+func (p *Procedure) repairRed(ctx context.Context) error {
+	var settled []string
+	for round := 0; ; round++ {
+		if err := p.seeWith(ctx, p.proofs, p.Lab.Work, nil); err != nil {
+			return err
+		}
+		failures, err := p.failingProofs(ctx)
+		if err != nil {
+			return err
+		}
+		if failures = p.mendable(failures, &settled, round); len(failures) == 0 {
+			return nil
+		}
+		if err := p.noteProofs(ctx, p.proofs); err != nil {
+			return err
+		}
+		p.Values["failing_packages"] = chain.Encode(slices.DeleteFunc(slices.Clone(p.packages), func(r kept[proof]) bool {
+			return !slices.Contains(failingIDs(failures), r.value.WorkflowID)
+		}))
+		p.Values["failing_workflows"] = p.failingWorkflows(failures)
+		if changed, err := p.repair(ctx, "red_repair", failures, &settled); err != nil || !changed {
+			return err
+		}
+	}
+}
+
+// failingProofs names, for each, the files in its output and those of its workflow.
+func (p *Procedure) failingProofs(ctx context.Context) (failures []failure, err error) {
+	listing, err := p.Lab.List(ctx, p.Lab.Work)
+	for i, r := range p.proofs {
+		result := r.observed.With
+		if result == nil || result.Passed() {
+			continue
+		}
+		f := failure{WorkflowID: r.WorkflowID, Error: "The proof " + result.String() + ".\n" + result.Output, Files: p.workflows[i].value.implemented()}
+		if !result.Ran() {
+			f.Origin = inRuntime
+		}
+		words := strings.FieldsFunc(strings.ReplaceAll(result.Output, lab.Folder, ""), func(r rune) bool { return strings.ContainsRune(" \t\n\"'`:,()[]", r) })
+		for _, path := range slices.Sorted(maps.Keys(listing)) {
+			if slices.Contains(words, path) || slices.Contains(words, "./"+path) {
+				f.Files = append(f.Files, path)
+			}
+		}
+		f.Files = slices.Compact(slices.Sorted(slices.Values(f.Files)))
+		failures = append(failures, f)
+	}
+	return failures, err
+}
+
+type verdict struct {
+	WorkflowID string `json:"workflow_id"`
+	Verdict    string `json:"verdict"`
+}
+
+// review also hands each verdict its package, since the review is all that green gets of red.
+func (p *Procedure) review(ctx context.Context) error {
+	type output struct {
+		Verdicts []kept[verdict] `json:"red_review"`
+	}
+	idOf := func(v kept[verdict]) string { return v.value.WorkflowID }
+	reviewed, err := ask(ctx, p, "red_review", func(o output, x *exam) error {
+		x.oneForOne("red_review", each(o.Verdicts, idOf), idsOf(p.workflows))
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	var withPackages []json.RawMessage
+	for i, v := range inOrder(p, reviewed.Verdicts, idOf) {
+		p.proofs[i].rejected = v.value.Verdict == "reject"
+		withPackages = append(withPackages, v.with("package", p.packages[i].with("observed", chain.Encode(p.proofs[i].observed))))
+	}
+	p.Values["red_review"] = chain.Encode(withPackages)
+	return nil
+}
