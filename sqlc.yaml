@@ -132,6 +132,7 @@ sql:
           ops_run_status_ended: RunEnded
           ops_score_source_reported: ScoreReported
           ops_score_source_verified: ScoreVerified
+          ops_score_source_scripted: ScoreScripted
           ops_severity_critical: SeverityCritical
           ops_severity_high: SeverityHigh
           ops_severity_medium: SeverityMedium

@@ -506,9 +506,9 @@ func (ns NullRunStatus) Value() (driver.Value, error) {
 type ScoreSource string
 
 const (
-	ScoreReported          ScoreSource = "reported"
-	ScoreVerified          ScoreSource = "verified"
-	OpsScoreSourceScripted ScoreSource = "scripted"
+	ScoreReported ScoreSource = "reported"
+	ScoreVerified ScoreSource = "verified"
+	ScoreScripted ScoreSource = "scripted"
 )
 
 func (e *ScoreSource) Scan(src interface{}) error {

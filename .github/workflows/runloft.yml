@@ -93,3 +93,47 @@ jobs:
           RUNLOFT_SERVER: ${{ vars.RUNLOFT_SERVER }}
           RUNLOFT_TOKEN: ${{ secrets.RUNLOFT_CI_TOKEN }}
         run: ~/.runloft-bin/runloft sync
+
+  # Scores the skills that a merge has changed. It needs the variable RUNLOFT_BENCH set to true, and
+  # the secret ANTHROPIC_API_KEY, whose account pays for each task. A regression fails the job.
+  bench:
+    if: vars.RUNLOFT_BENCH == 'true'
+    needs: sync
+    runs-on: ubuntu-latest
+    timeout-minutes: 180
+    environment: runloft
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          fetch-depth: 50 # enough to find a change's author, and to tell an older commit
+          persist-credentials: false
+      - id: cache
+        uses: actions/cache/restore@v5
+        with:
+          path: ~/.runloft-bin
+          key: runloft-${{ env.RUNLOFT_VERSION }}-${{ runner.os }}-${{ runner.arch }}
+      - if: steps.cache.outputs.cache-hit != 'true'
+        uses: actions/setup-go@v6
+        with: {go-version: stable, cache: false}
+      - if: steps.cache.outputs.cache-hit != 'true'
+        name: Build Runloft, once
+        run: GOBIN=~/.runloft-bin go install "github.com/runloft/runloft@$RUNLOFT_VERSION"
+      - if: steps.cache.outputs.cache-hit != 'true'
+        uses: actions/cache/save@v5
+        with:
+          path: ~/.runloft-bin
+          key: ${{ steps.cache.outputs.cache-primary-key }}
+      - uses: actions/setup-go@v6
+        with: {go-version: stable, cache: false}
+      - name: Install the sandbox and the agent
+        run: |
+          sudo apt-get update -qq && sudo apt-get install -qq bubblewrap
+          sudo sysctl -q kernel.apparmor_restrict_unprivileged_userns=0
+          npm install --global @anthropic-ai/claude-code
+      - name: Bench
+        env:
+          RUNLOFT_SERVER: ${{ vars.RUNLOFT_SERVER }}
+          RUNLOFT_TOKEN: ${{ secrets.RUNLOFT_CI_TOKEN }}
+          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+          BEFORE: ${{ github.event.before }}
+        run: ~/.runloft-bin/runloft bench --provider claude --changed-since "$(git rev-parse -q --verify "$BEFORE^{commit}" || echo HEAD^)"

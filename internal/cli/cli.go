@@ -45,6 +45,8 @@ type commands struct {
 	Release    releaseCommand    `cmd:"" help:"End a worker's claim on an issue at once."`
 	Labels     labelsCommand     `cmd:"" help:"Prepare a repository's labels."`
 	Doctor     doctorCommand     `cmd:"" help:"Check all that a worker needs, and say how to mend what is missing."`
+	RunSkill   runCommand        `cmd:"" name:"run" help:"Run one skill on the current checkout, in the sandbox."`
+	Bench      benchCommand      `cmd:"" help:"Run skills on the benchmark suite, and store their verified scores."`
 	User       userCommand       `cmd:"" help:"Let a person in."`
 	Token      tokenCommand      `cmd:"" help:"Let an agent or a script in."`
 	Init       initCommand       `cmd:"" help:"Write a starter registry, and the workflows that check and sync it."`
@@ -69,14 +71,14 @@ type environment struct {
 // Main runs the command that args name, and returns its exit code.
 func Main(args []string, builtIn fs.FS, stdout, stderr io.Writer) int {
 	sandbox.Relay()
-	code := run(args, builtIn, stdout, stderr)
+	code := execute(args, builtIn, stdout, stderr)
 	if isHook(args) {
 		return 0
 	}
 	return code
 }
 
-func run(args []string, builtIn fs.FS, stdout, stderr io.Writer) int {
+func execute(args []string, builtIn fs.FS, stdout, stderr io.Writer) int {
 	var chosen commands
 	parser := kong.Must(&chosen,
 		kong.Name("runloft"),

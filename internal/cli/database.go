@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"time"
 
 	"github.com/runloft/runloft/internal/base/db"
@@ -26,10 +27,8 @@ func (e *environment) withServices(ctx context.Context, work func(api.Services) 
 		return e.withDatabase(ctx, e.DatabaseURL, work)
 	}
 
-	if e.DataDir == "" {
-		if e.DataDir, err = private.DefaultDir(); err != nil {
-			return err
-		}
+	if _, err := e.dataDir(); err != nil {
+		return err
 	}
 	cluster, err := private.Join(ctx, e.DataDir, e.log)
 	if err != nil {
@@ -47,6 +46,16 @@ func (e *environment) withServices(ctx context.Context, work func(api.Services) 
 		return err
 	}
 	return e.withDatabase(ctx, url, work)
+}
+
+// dataDir settles which folder that is, and returns its absolute path.
+func (e *environment) dataDir() (_ string, err error) {
+	if e.DataDir == "" {
+		if e.DataDir, err = private.DefaultDir(); err != nil {
+			return "", err
+		}
+	}
+	return filepath.Abs(e.DataDir)
 }
 
 func (e *environment) withDatabase(ctx context.Context, url string, work func(api.Services) error) error {

@@ -47,7 +47,8 @@ func (c validateCommand) Run(ctx context.Context, e *environment) error {
 			return fmt.Errorf("%w. To check a repository against the live registry, add --server", err)
 		}
 		loaded, faults := registry.Inspect(e.builtIn, root.Folder)
-		result.tally, search.Faults, search.Warnings = tallyOf(loaded), faults, loaded.Warnings
+		_, ofTasks := registry.LoadTasks(e.builtIn, root.Folder)
+		result.tally, search.Faults, search.Warnings = tallyOf(loaded), append(faults, ofTasks...), loaded.Warnings
 		for _, s := range loaded.Skills {
 			search.Declared = append(search.Declared, s.ID)
 		}

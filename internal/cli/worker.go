@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/runloft/runloft/internal/base/db/private"
 	"github.com/runloft/runloft/internal/catalog/registry"
 	"github.com/runloft/runloft/internal/catalog/rollout"
 	"github.com/runloft/runloft/internal/work/gate"
@@ -40,12 +39,7 @@ func (e *environment) withWorker(ctx context.Context, flags workerFlags, work fu
 	if e.Demo {
 		return errors.New("the demo's repositories are made up, so nothing can work on them: leave out --demo")
 	}
-	if e.DataDir == "" {
-		if e.DataDir, err = private.DefaultDir(); err != nil {
-			return err
-		}
-	}
-	dir, err := filepath.Abs(e.DataDir)
+	dir, err := e.dataDir()
 	if err != nil {
 		return err
 	}
@@ -64,7 +58,7 @@ func (e *environment) withWorker(ctx context.Context, flags workerFlags, work fu
 			Prompts: prompt.Service{Registry: services.Registry, Rules: services.Rules, Memory: services.Memory},
 			Journals: journal.Service{
 				DB: services.DB, Runs: services.Runs, Sessions: services.Sessions, Now: services.Now,
-				Pages: pages, LogDir: filepath.Join(dir, "work", "logs"), Console: e.stderr,
+				Pages: pages, LogDir: logDir(dir), Console: e.stderr,
 			},
 			Draft: draft, Name: fmt.Sprintf("%s:%d", machine, os.Getpid()), Only: flags.Repo, Dir: filepath.Join(dir, "work", "repos"),
 			Kind: flags.Executor, Executor: flags.executor(dir), Sandboxed: !flags.WithoutSandbox, Getenv: os.Getenv, Console: e.stderr,
@@ -84,6 +78,8 @@ func (e *environment) workerRegistry(ctx context.Context, rollouts *rollout.Serv
 	_, err = e.loadRegistry(ctx, rollouts)
 	return nil, err
 }
+
+func logDir(dataDir string) string { return filepath.Join(dataDir, "work", "logs") }
 
 // Validate is called by the parser.
 func (f workerFlags) Validate() error {

@@ -51,6 +51,52 @@ skills:
     tags: [docs, maintenance, pull-request]
     state_machine: [PLAN, PATCH, PR]
 
+  - id: integration
+    name: Prove an integration
+    description: >
+      Proves that an implemented idea works end to end: finds its side effects
+      and their users, writes a proof for each workflow, and runs it with the
+      implementation and without.
+    executor: local
+    max_duration_s: 3600
+    tags: [tests, staged]
+    procedure: integration
+    benchmarks: [integration-*]
+    stages:
+      - id: resolve
+        state: PLAN
+        context: [idea_id, implemented_idea, implemented_stories, code_evidence, source_docs, allowed_actor_combinations]
+      - id: write_workflows
+        state: PLAN
+        context: [idea_id, side_effects, implicated_users, implemented_stories, code_evidence, source_docs]
+      - id: validate_enrich
+        state: PATCH
+        context: [idea_id, side_effects, implicated_users, implemented_stories, code_evidence, source_docs, workflows]
+      - id: validate_repair
+        state: PATCH
+        tier: deep
+        repairs: validate_enrich
+        context: [idea_id, failing_workflows, errors, files]
+      - id: red
+        state: PATCH
+        tier: deep
+        context: [idea_id, validated_workflows, validation_report, side_effects, implicated_users, code_evidence]
+      - id: red_repair
+        state: PATCH
+        tier: deep
+        repairs: red
+        context: [idea_id, failing_packages, failing_workflows, errors, files]
+      - id: red_review
+        state: PATCH
+        context: [idea_id, validated_workflows, red_packages, validation_report]
+      - id: green
+        state: PATCH
+        tier: deep
+        context: [idea_id, validated_workflows, red_review, code_evidence, implemented_stories]
+      - id: green_enrich
+        state: VERIFY
+        context: [idea_id, validated_workflows, green_packages, red_review]
+
   - id: review-pr
     name: Review a pull request
     description: >

@@ -75,6 +75,48 @@ failure_modes:
     runbook: docs/runbooks/failures/WORK.UNPUBLISHED.md
     retryable: true
 
+  - code: WORK.NEEDS_INFO
+    category: work
+    severity: low
+    description: An agent that `run` or `bench` started asked a question, which nobody was there to answer.
+    runbook: docs/runbooks/failures/WORK.NEEDS_INFO.md
+    retryable: false
+
+  - code: STAGE.BAD_ANSWER
+    category: stage
+    severity: medium
+    description: A stage's answer was sent back twice, and the third did not fit its schema or its checks either.
+    runbook: docs/runbooks/failures/STAGE.BAD_ANSWER.md
+    retryable: true
+
+  - code: STAGE.TOO_LARGE
+    category: stage
+    severity: medium
+    description: A stage's envelope was past its limit even when compacted, and its provider could not read a file.
+    runbook: docs/runbooks/failures/STAGE.TOO_LARGE.md
+    retryable: false
+
+  - code: INTEGRATION.NOT_GREEN
+    category: stage
+    severity: medium
+    description: A proof of the integration skill still failed after three attempts to make it pass.
+    runbook: docs/runbooks/failures/INTEGRATION.NOT_GREEN.md
+    retryable: true
+
+  - code: INTEGRATION.UNPROVEN
+    category: stage
+    severity: medium
+    description: "A workflow has no proof that counts: a seam is missing, or its proof did not fail without the implementation."
+    runbook: docs/runbooks/failures/INTEGRATION.UNPROVEN.md
+    retryable: false
+
+  - code: BENCH.CHECKS_FAILED
+    category: bench
+    severity: low
+    description: A skill's work on a benchmark task passed verify, and failed the hidden checks.
+    runbook: docs/runbooks/failures/BENCH.CHECKS_FAILED.md
+    retryable: false
+
   - code: REGISTRY.INVALID
     category: registry
     severity: medium

@@ -51,7 +51,7 @@ type Services struct {
 	Runs     *run.Service
 	Failures *failure.Service
 	Scores   *score.Service
-	Trials *trial.Service
+	Trials   *trial.Service
 	Memory   *memory.Service
 	Sessions *session.Service
 	Usage    *usage.Service
@@ -123,9 +123,9 @@ func (a *API) endpoints() map[string]endpoint {
 		"brief":             {auth.ReadCatalog, a.brief},
 		"getRules":          {auth.ReadCatalog, a.getRules},
 		"recordApplication": {auth.ApplyPatterns, a.recordApplication},
-		"listSubjects": {auth.Benchmark, a.listSubjects},
-		"storeTrial": {auth.Benchmark, a.storeTrial},
-		"compareTrials": {auth.Benchmark, a.compareTrials},
+		"listSubjects":      {auth.Benchmark, a.listSubjects},
+		"storeTrial":        {auth.Benchmark, a.storeTrial},
+		"compareTrials":     {auth.Benchmark, a.compareTrials},
 		"listAudit":         {auth.ReadAudit, a.listAudit},
 	}
 }

@@ -48,10 +48,14 @@ func (a *API) compareTrials(r *request) error {
 }
 
 func comparison(c trial.Comparison) Comparison {
-	result := func(r trial.Result) TaskResult { return TaskResult{Score: r.Score, Runs: r.Runs, Passes: r.Passes, RunID: r.RunID} }
+	result := func(r trial.Result) TaskResult {
+		return TaskResult{Score: r.Score, Runs: r.Runs, Passes: r.Passes, RunID: r.RunID}
+	}
 	converted := Comparison{
 		Setup: c.Setup, Scripted: c.Scripted, Difference: c.Difference, Verdict: string(c.Verdict),
-		Pairs: each(c.Pairs, func(p trial.Pair) TaskPair { return TaskPair{Task: p.Task, Before: result(p.Before), After: result(p.After)} }),
+		Pairs: each(c.Pairs, func(p trial.Pair) TaskPair {
+			return TaskPair{Task: p.Task, Before: result(p.Before), After: result(p.After)}
+		}),
 	}
 	if c.Interval != nil {
 		converted.Interval = &Interval{Low: c.Interval.Low, High: c.Interval.High}

@@ -30,7 +30,7 @@ const (
 	ProposeRegistry Permission = "propose changes to the registry"
 	ApplyPatterns   Permission = "record where patterns are applied"
 	SyncRegistry    Permission = "sync the registry"
-	Benchmark Permission = "benchmark skills"
+	Benchmark       Permission = "benchmark skills"
 	ReadReviews     Permission = "read reviews"
 	DecideReviews   Permission = "decide reviews"
 	SteerWork       Permission = "steer the workers"

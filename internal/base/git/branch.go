@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,21 +12,22 @@ import (
 // quiet keeps a repository's own hooks from running in a checkout that lacks what they need.
 var quiet = []string{"-c", "core.hooksPath=" + os.DevNull}
 
-// Aside lends work a checkout of HEAD in a temporary folder, so that c's own files and index stay as they are.
-func (c Checkout) Aside(ctx context.Context, work func(Checkout) error) (err error) {
+// Aside lends work a checkout of a commit in a temporary folder, so that c's own files and index stay as they are.
+func (c Checkout) Aside(ctx context.Context, ref string, work func(Checkout) error) (err error) {
 	_, below, err := c.Top(ctx)
 	if err != nil {
 		return err
 	}
-	if _, err := c.run(ctx, "rev-parse", "--verify", "--quiet", "HEAD"); err != nil {
-		return errors.New("the repository has no commit yet")
+	commit, err := c.Resolve(ctx, ref)
+	if err != nil {
+		return err
 	}
 	dir, err := os.MkdirTemp("", "runloft-")
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	if _, err := c.run(ctx, slices.Concat(quiet, []string{"worktree", "add", "--quiet", "--detach", dir, "HEAD"})...); err != nil {
+	if _, err := c.run(ctx, slices.Concat(quiet, []string{"worktree", "add", "--quiet", "--detach", dir, commit})...); err != nil {
 		return err
 	}
 	defer func() {
@@ -37,6 +39,24 @@ func (c Checkout) Aside(ctx context.Context, work func(Checkout) error) (err err
 		return err
 	}
 	return work(aside)
+}
+
+// Resolve returns the commit that a branch, a tag or any other name stands for.
+func (c Checkout) Resolve(ctx context.Context, ref string) (string, error) {
+	commit, err := c.run(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
+	switch {
+	case err == nil || errors.Is(err, ErrNoCheckout):
+		return commit, err
+	case ref == "HEAD":
+		return "", errors.New("the repository has no commit yet")
+	}
+	return "", fmt.Errorf("the checkout has no commit %q: check the name, or fetch it", ref)
+}
+
+// Apply changes the files by a patch, whole or not at all.
+func (c Checkout) Apply(ctx context.Context, patchFile string) error {
+	_, err := c.run(ctx, "apply", "--whitespace=nowarn", patchFile)
+	return err
 }
 
 // HasBranch reports whether the repository has a local branch.

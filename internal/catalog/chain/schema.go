@@ -77,14 +77,25 @@ func (r *reader) readShared() {
 	}
 }
 
-func (r *reader) outline(file, content string) (o outline, ok bool) {
-	syntax, broken := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(content), &o)) // a value of another shape is the compiler's to judge
-	if broken {
-		at := Fault{File: file, Line: strings.Count(content[:max(syntax.Offset-1, 0)], "\n") + 1}
-		r.fault(at, "Mend it: JSON has no comments, no comma before a closing bracket, and only straight double quotes", "it is not JSON: %v", syntax)
-		r.unsure = true
+// SlipRemedy is for a file that is not JSON.
+const SlipRemedy = "Mend it: JSON has no comments, no comma before a closing bracket, and only straight double quotes"
+
+// FindSlip returns why a text that a person wrote is not JSON, and on which line.
+func FindSlip(text string) (line int, _ error) {
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage))); ok {
+		return strings.Count(text[:max(syntax.Offset-1, 0)], "\n") + 1, fmt.Errorf("it is not JSON: %w", syntax)
 	}
-	return o, !broken
+	return 0, nil
+}
+
+func (r *reader) outline(file, content string) (o outline, ok bool) {
+	if line, slip := FindSlip(content); slip != nil {
+		r.fault(Fault{File: file, Line: line}, SlipRemedy, "%v", slip)
+		r.unsure = true
+		return o, false
+	}
+	_ = json.Unmarshal([]byte(content), &o) // a value of another shape is the compiler's to judge
+	return o, true
 }
 
 // schema reads a file, or else a fallback if there is one.

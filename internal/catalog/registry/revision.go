@@ -62,7 +62,7 @@ func RevisionOf[Content any](key Key, content Content, paths ...string) Revision
 func (r *Registry) Revisions() []Revision {
 	var revisions []Revision
 	for _, s := range r.Skills {
-		revisions = append(revisions, RevisionOf(Key{SkillKind, s.ID}, s, SkillsFile, SkillsFolder+"/"+skill.FolderName(s.ID), PromptsOf(s.ID)))
+		revisions = append(revisions, SkillRevision(s))
 	}
 	for _, mode := range r.Modes {
 		revision := RevisionOf(Key{ModeKind, mode.Code}, mode, ModesFile, mode.Runbook)
@@ -81,6 +81,11 @@ func (r *Registry) Revisions() []Revision {
 		RevisionOf(Key{TaggingKind, path.Base(TaggingFile)}, r.Tagging, TaggingFile),
 		RevisionOf(Key{BudgetsKind, path.Base(BudgetsFile)}, r.Budgets, BudgetsFile),
 	)
+}
+
+// SkillRevision returns the revision of a skill.
+func SkillRevision(s skill.Definition) Revision {
+	return RevisionOf(Key{SkillKind, s.ID}, s, SkillsFile, SkillsFolder+"/"+skill.FolderName(s.ID), PromptsOf(s.ID))
 }
 
 // PatternRevision returns the revision of a pattern.

@@ -3,10 +3,12 @@ package skill
 
 import (
 	"encoding/json"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/runloft/runloft/internal/base/spelling"
 	"github.com/runloft/runloft/queries"
 )
 
@@ -103,3 +105,17 @@ var notInFolderNames = strings.NewReplacer("_", "-", ".", "-", " ", "-")
 
 // FolderName returns a skill's id as the Agent Skills rules spell it.
 func FolderName(id string) string { return notInFolderNames.Replace(strings.ToLower(id)) }
+
+// Find returns one of some skills, or an error that says which was perhaps meant.
+func Find(skills []Definition, id string) (Definition, error) {
+	ids := make([]string, len(skills))
+	for i, s := range skills {
+		if ids[i] = s.ID; s.ID == id {
+			return s, nil
+		}
+	}
+	if meant, ok := spelling.Nearest(id, ids); ok {
+		return Definition{}, fmt.Errorf("there is no skill %q: did you mean %s?", id, meant)
+	}
+	return Definition{}, fmt.Errorf("there is no skill %q", id)
+}

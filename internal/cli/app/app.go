@@ -49,7 +49,7 @@ func Wire(database *db.DB, builtIn registry.Source, now func() time.Time) api.Se
 		Runs:     run.NewService(database, store, now),
 		Failures: failures,
 		Scores:   score.NewService(database, store, now),
-		Trials: trial.NewService(database, store),
+		Trials:   trial.NewService(database, store),
 		Memory:   memory.NewService(database, now),
 		Sessions: session.NewService(database, store, now),
 		Usage:    usage.NewService(database, now),

@@ -17,7 +17,7 @@ var runloft = git.Person{Name: "Runloft", Email: "runloft@localhost"}
 // The branch is named for that commit and the changes, so a repeat finds it made. It is "" if there is nothing to commit.
 // check is shown the plan before anything is done.
 func Commit(ctx context.Context, checkout git.Checkout, rules []Rule, check func(Plan) error) (plan Plan, branch string, err error) {
-	err = checkout.Aside(ctx, func(aside git.Checkout) error {
+	err = checkout.Aside(ctx, "HEAD", func(aside git.Checkout) error {
 		if plan, err = PlanFor(os.DirFS(aside.Dir), rules); err != nil {
 			return err
 		}

@@ -25,7 +25,7 @@ type Row struct {
 
 // Interval is the 95% confidence interval of a mean score.
 type Interval struct {
-	Low float64 `json:"low"`
+	Low  float64 `json:"low"`
 	High float64 `json:"high"`
 }
 

@@ -20,7 +20,7 @@ func OfCase(ctx context.Context, q *queries.Queries, c review.Case) ([]Compariso
 	if err != nil {
 		return nil, err
 	}
-	return Compare(ctx, q, c.Subject, registry.RevisionOf(registry.Key{Kind: registry.SkillKind, Name: c.Subject}, before).Hash, c.Hash)
+	return Compare(ctx, q, c.Subject, registry.SkillRevision(before).Hash, c.Hash)
 }
 
 // Comparisons is Compare for whoever may benchmark.

@@ -1,6 +1,7 @@
 package forge
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 	"slices"
@@ -102,4 +103,14 @@ func (h *Host) Pull(ctx context.Context, pullID string) (Pull, error) {
 func (h *Host) PullPaths(ctx context.Context, pullID string) ([]string, error) {
 	changes, err := list[change](ctx, h, h.pullURL(pullID)+"/files")
 	return paths(changes), h.wrap(err, "list the files of pull request #"+pullID)
+}
+
+// PullBase returns a commit of a pull request's base that lacks its change, even once it has been merged.
+func (h *Host) PullBase(ctx context.Context, pullID string) (string, error) {
+	var got struct {
+		MergeBase string `json:"merge_base"` // Gitea, whose base moves on
+		Base      end    `json:"base"`
+	}
+	err := h.get(ctx, h.pullURL(pullID), &got)
+	return cmp.Or(got.MergeBase, got.Base.SHA), h.wrap(err, "read pull request #"+pullID)
 }

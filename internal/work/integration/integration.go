@@ -26,10 +26,11 @@ type Procedure struct {
 	Lab  *lab.Lab
 	Base lab.Tree // the files without the implementation; empty if that is not known
 
+	evidence  []string // the files that the input names
 	resolved  resolution
 	workflows []kept[workflow]
-	packages []kept[proof] // as red wrote them: one for each workflow, in their order
-	proofs    []proof // the same, as they are now
+	packages  []kept[proof] // as red wrote them: one for each workflow, in their order
+	proofs    []proof       // the same, as they are now
 	harness   []lab.File
 	report    Report
 }
@@ -38,7 +39,7 @@ type Procedure struct {
 func (p *Procedure) Run(ctx context.Context) (Report, error) {
 	p.report = Report{Workflows: []Finding{}, Repairs: []Repair{}, Unresolvable: []failure{}}
 	_ = json.Unmarshal(p.Values["idea_id"], &p.report.IdeaID) // the input's schema makes it a string
-	for _, step := range []func(context.Context) error{p.resolve, p.writeWorkflows, p.validate, p.red, p.review, p.green, p.enrich} {
+	for _, step := range []func(context.Context) error{p.resolve, p.quoteEvidence, p.writeWorkflows, p.validate, p.red, p.review, p.green, p.enrich} {
 		if err := step(ctx); err != nil {
 			return p.report, err
 		}
@@ -117,9 +118,9 @@ func (k *kept[T]) UnmarshalJSON(raw []byte) error {
 // MarshalJSON implements json.Marshaler.
 func (k kept[T]) MarshalJSON() ([]byte, error) { return k.raw, nil }
 
-// with returns the JSON, which is an object with properties, with one more.
-func (k kept[T]) with(name string, value json.RawMessage) json.RawMessage {
-	return fmt.Appendf(nil, "%s,%s:%s}", k.raw[:len(k.raw)-1], chain.Encode(name), value)
+// extended returns an object that has properties, with one more.
+func extended(object json.RawMessage, name string, value json.RawMessage) json.RawMessage {
+	return fmt.Appendf(nil, "%s,%s:%s}", object[:len(object)-1], chain.Encode(name), value)
 }
 
 func each[From, To any](items []From, convert func(From) To) []To {
@@ -130,4 +131,6 @@ func each[From, To any](items []From, convert func(From) To) []To {
 	return converted
 }
 
-func pathsOf(files []lab.File) []string { return each(files, func(f lab.File) string { return f.Path }) }
+func pathsOf(files []lab.File) []string {
+	return each(files, func(f lab.File) string { return f.Path })
+}

@@ -2,7 +2,6 @@ package integration
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -105,11 +104,7 @@ func (p *Procedure) controls(ctx context.Context, code lab.Tree) (controls []con
 	if p.Base != "" {
 		return append(controls, control{"the base", p.Base}), nil
 	}
-	listing, err := p.Lab.List(ctx, p.Lab.Start)
-	if err != nil {
-		return nil, err
-	}
-	implementation := slices.DeleteFunc(evidencePaths(p.Values["code_evidence"]), func(path string) bool { return !listing.Has(path) })
+	implementation := slices.Clone(p.evidence)
 	if len(implementation) == 0 {
 		for _, effect := range p.resolved.SideEffects {
 			implementation = append(implementation, effect.Evidence...)
@@ -117,20 +112,6 @@ func (p *Procedure) controls(ctx context.Context, code lab.Tree) (controls []con
 	}
 	stripped, err := p.Lab.Without(ctx, p.Lab.Start, implementation...)
 	return append(controls, control{"the checkout less the files of the evidence", stripped}), err
-}
-
-// evidencePaths takes an item for a path if it is a string, or has one as `path` or `file`.
-func evidencePaths(evidence json.RawMessage) (paths []string) {
-	var items []json.RawMessage
-	_ = json.Unmarshal(evidence, &items) // an item of any other shape names no file
-	for _, item := range items {
-		var named struct{ Path, File string }
-		if json.Unmarshal(item, &named) != nil {
-			_ = json.Unmarshal(item, &named.Path)
-		}
-		paths = append(paths, named.Path, named.File)
-	}
-	return paths
 }
 
 // noteProofs puts what was observed on the timeline. A failure without the implementation is what is hoped for, so none is a failed VERIFY.

@@ -41,7 +41,7 @@ func (p *Procedure) red(ctx context.Context) error {
 	}
 	var observed []json.RawMessage
 	for i, r := range p.packages {
-		observed = append(observed, r.with("observed", chain.Encode(p.proofs[i].observed)))
+		observed = append(observed, extended(r.raw, "observed", chain.Encode(p.proofs[i].observed)))
 	}
 	p.Values["red_packages"] = chain.Encode(observed)
 	return p.noteProofs(ctx, p.proofs)
@@ -118,7 +118,7 @@ func (p *Procedure) review(ctx context.Context) error {
 	var withPackages []json.RawMessage
 	for i, v := range inOrder(p, reviewed.Verdicts, idOf) {
 		p.proofs[i].rejected = v.value.Verdict == "reject"
-		withPackages = append(withPackages, v.with("package", p.packages[i].with("observed", chain.Encode(p.proofs[i].observed))))
+		withPackages = append(withPackages, extended(v.raw, "package", extended(p.packages[i].raw, "observed", chain.Encode(p.proofs[i].observed))))
 	}
 	p.Values["red_review"] = chain.Encode(withPackages)
 	return nil

@@ -33,8 +33,11 @@ type resolution struct {
 	Denied      []kept[combination] `json:"denied_combinations"`
 }
 
-func (r resolution) effectIDs() []string { return each(r.SideEffects, func(e sideEffect) string { return e.ID }) }
-func (r resolution) userIDs() []string   { return each(r.Users, func(u user) string { return u.ID }) }
+func (r resolution) effectIDs() []string {
+	return each(r.SideEffects, func(e sideEffect) string { return e.ID })
+}
+
+func (r resolution) userIDs() []string { return each(r.Users, func(u user) string { return u.ID }) }
 
 type workflow struct {
 	ID          string   `json:"id"`

@@ -2,7 +2,6 @@ package job
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"strings"
@@ -82,10 +81,7 @@ func (o Order) Title() string {
 	return fmt.Sprintf("%.200s", strings.TrimSpace(named.IdeaID+" "+named.Title))
 }
 
-// FirstQuestion returns what the first stage would be asked.
+// FirstQuestion returns what the first stage would be asked. The skill must have stages.
 func (o Order) FirstQuestion(bounds stage.Bounds) (stage.Question, error) {
-	if len(o.chain.Stages) == 0 {
-		return stage.Question{}, errors.New("only a skill with stages has an envelope to show")
-	}
 	return stage.Assemble(o.chain.Stages[0], o.values, nil, bounds)
 }

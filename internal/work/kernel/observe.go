@@ -50,7 +50,7 @@ func (k *Kernel) Observe(ctx context.Context, id string) (f Facts, err error) {
 		return f, err
 	}
 	var merged []string
-	if f.Pull, merged, err = k.match(ctx, f.Issue); err != nil || !f.Issue.Open {
+	if f.Pull, merged, err = k.Match(ctx, f.Issue); err != nil || !f.Issue.Open {
 		return f, err
 	}
 	if err := k.observeBranch(ctx, &f, merged); err != nil || !f.Pull.Open {
@@ -68,9 +68,9 @@ func (k *Kernel) readTimeline(ctx context.Context, issue forge.Issue, of string)
 	return readHistory(k.Repo, issue, timeline, writes), err
 }
 
-// match finds an issue's pull request: an open one, above all one that has strayed to another base, or else the newest.
+// Match finds an issue's pull request: an open one, above all one that has strayed to another base, or else the newest.
 // It passes over one that merged only documents. It also returns the commits that have been merged.
-func (k *Kernel) match(ctx context.Context, issue forge.Issue) (found forge.Pull, merged []string, err error) {
+func (k *Kernel) Match(ctx context.Context, issue forge.Issue) (found forge.Pull, merged []string, err error) {
 	pulls, err := k.Host.Pulls(ctx, Branch(issue.ID), issue.CreatedAt)
 	for _, pull := range slices.DeleteFunc(pulls, func(p forge.Pull) bool { return !IsOurs(p) }) {
 		if pull.Merged && pull.Base == k.Base {

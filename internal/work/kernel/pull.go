@@ -23,7 +23,7 @@ func (a *attempt) propose(ctx context.Context, draft bool) (err error) {
 			return err
 		})
 		if err != nil { // it may be there all the same
-			if a.Pull, _, _ = a.match(ctx, a.Issue); !a.Pull.Open {
+			if a.Pull, _, _ = a.Match(ctx, a.Issue); !a.Pull.Open {
 				return err
 			}
 		}

@@ -72,7 +72,9 @@ func (l Listing) CheckPath(name string) error {
 }
 
 // Collide reports whether no tree can have files at both paths.
-func Collide(a, b string) bool { return strings.HasPrefix(a+"/", b+"/") || strings.HasPrefix(b+"/", a+"/") }
+func Collide(a, b string) bool {
+	return strings.HasPrefix(a+"/", b+"/") || strings.HasPrefix(b+"/", a+"/")
+}
 
 // Read returns a file that a listing has.
 func (l *Lab) Read(ctx context.Context, in Listing, path string) (File, error) {

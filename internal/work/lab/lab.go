@@ -62,7 +62,10 @@ func OfCheckout(ctx context.Context, site Site, top git.Checkout) (*Lab, error) 
 
 func open(ctx context.Context, site Site, fill func(*Lab) (Tree, error)) (_ *Lab, err error) {
 	l := &Lab{site: site, entries: map[Tree]Listing{}, commits: map[Tree]string{}, results: map[Experiment]Result{}}
-	if l.dir, err = os.MkdirTemp(site.Dir, "runloft-lab-"); err != nil {
+	if err = os.MkdirAll(site.Dir, 0o700); err == nil {
+		l.dir, err = os.MkdirTemp(site.Dir, "")
+	}
+	if err != nil {
 		return nil, fmt.Errorf("make a scratch repository: %w", err)
 	}
 	if l.repo, err = workspace.Scratch(ctx, l.dir); err == nil {

@@ -14,7 +14,7 @@ import (
 
 const (
 	commandLimit = 10 * time.Minute
-	timeoutCode = 124 // as timeout(1) gives
+	timeoutCode  = 124 // as timeout(1) gives
 )
 
 // Folder begins the absolute path of each file, as a command in bubblewrap prints it.

@@ -77,7 +77,9 @@ type apiError struct {
 	}
 }
 
-func (e apiError) Error() string { return fmt.Sprintf("%s: %.500s", e.Type, strings.Join(strings.Fields(e.Message), " ")) }
+func (e apiError) Error() string {
+	return fmt.Sprintf("%s: %.500s", e.Type, strings.Join(strings.Fields(e.Message), " "))
+}
 
 func (a Anthropic) send(ctx context.Context, body []byte) (string, error) {
 	sending, stop := context.WithCancelCause(ctx)

@@ -67,6 +67,15 @@ type Settings struct {
 	Getenv            func(string) string
 }
 
+// ProviderOf returns the name of the one that answers a tier of a skill.
+func (s Settings) ProviderOf(d skill.Definition, tier skill.Tier) string {
+	usual := API
+	if len(d.Stages) == 0 {
+		usual = string(repository.Claude)
+	}
+	return cmp.Or(s.Providers.of(tier), string(s.Repo.Agent), usual)
+}
+
 type choice struct{ provider, model string }
 
 // Plan is who answers each tier of one skill.
@@ -83,12 +92,12 @@ type Plan struct {
 // Plan checks that each tier of a skill has a provider that can be reached. A skill with no stages has the standard tier alone.
 func (s Settings) Plan(d skill.Definition) (Plan, error) {
 	p := Plan{settings: s, choices: map[skill.Tier]choice{}, variables: map[string][]string{}}
-	stages, usual := d.Stages, API
+	stages := d.Stages
 	if len(stages) == 0 {
-		stages, usual = []skill.Stage{{Tier: skill.Standard}}, string(repository.Claude)
+		stages = []skill.Stage{{Tier: skill.Standard}}
 	}
 	for _, st := range stages {
-		c := choice{cmp.Or(s.Providers.of(st.Tier), string(s.Repo.Agent), usual), s.Models.of(st.Tier)}
+		c := choice{s.ProviderOf(d, st.Tier), s.Models.of(st.Tier)}
 		if c.provider == API && len(d.Stages) == 0 {
 			return p, fmt.Errorf("skill %s has no stages, so it needs an agent's CLI, and not --provider %s", d.ID, API)
 		}

@@ -66,16 +66,14 @@ func (w *Worker) Repos(ctx context.Context) ([]repository.Repo, error) {
 	if len(repos) == 0 {
 		return nil, fmt.Errorf("no repository is in force: declare one in %s, run `runloft sync`, and approve it in the inbox", registry.ReposFile)
 	}
-	var names []string
-	for _, repo := range repos {
-		if names = append(names, repo.Name); strings.EqualFold(repo.Name, w.Only) {
-			return []repository.Repo{repo}, nil
-		}
+	if w.Only == "" {
+		return repos, nil
 	}
-	if w.Only != "" {
-		return nil, fmt.Errorf("--repo is %q, but must be one of %s", w.Only, strings.Join(names, ", "))
+	only, err := OneOf(repos, w.Only)
+	if err != nil {
+		return nil, err
 	}
-	return repos, nil
+	return []repository.Repo{only}, nil
 }
 
 // Repo returns the one repository that a command is about.
@@ -84,10 +82,24 @@ func (w *Worker) Repo(ctx context.Context) (repository.Repo, error) {
 	if err != nil {
 		return repository.Repo{}, err
 	}
-	if len(repos) > 1 {
-		return repository.Repo{}, fmt.Errorf("there are %d repositories: choose one with --repo, such as --repo %s", len(repos), repos[0].Name)
+	return OneOf(repos, "")
+}
+
+// OneOf returns the repository that --repo names, or else the only one.
+func OneOf(repos []repository.Repo, name string) (repository.Repo, error) {
+	var names []string
+	for _, repo := range repos {
+		if names = append(names, repo.Name); strings.EqualFold(repo.Name, name) || name == "" && len(repos) == 1 {
+			return repo, nil
+		}
 	}
-	return repos[0], nil
+	switch {
+	case len(repos) == 0:
+		return repository.Repo{}, fmt.Errorf("there is no repository: declare one in %s", registry.ReposFile)
+	case name == "":
+		return repository.Repo{}, fmt.Errorf("there are %d repositories: choose one with --repo, such as --repo %s", len(repos), names[0])
+	}
+	return repository.Repo{}, fmt.Errorf("--repo is %q, but must be one of %s", name, strings.Join(names, ", "))
 }
 
 // served returns the repositories whose skill has this worker's executor.
