@@ -168,6 +168,8 @@ func TestEveryPageIsAccessibleEmptyAndFull(t *testing.T) {
 		"reviews": "/reviews?kind=skill", "review-promotion": first("/reviews?kind=skill", ".queue li:last-child a"), "reviews-closed": "/reviews?state=closed",
 		"revisions": "/skills/update-dependencies", "revision": first("/skills/fix-ci", "#revisions tbody tr:last-child [data-row]"),
 		"audit": "/audit", "memory": "/memory", "memory-entry": first("/memory", "[data-row]"),
+		"skill-staged": "/skills/integration", "run-staged": first("/runs?skill=integration", "tbody [data-row]"),
+		"review-benchmark": first("/reviews?kind=skill", ".queue li:nth-child(2) a"), "run-trial": first("/runs?project=bench", "tbody [data-row]"),
 		"work": "/work?refresh=off", "review-spec": "/reviews?kind=spec", "run-supervised": first("/work", ".issues:last-child a[href^='/runs']"),
 		"usage": "/usage?by=model", "search": "/search?q=test", "people": "/people",
 		"session":    first("/runs?kind=session&failure_mode=TEST.FAILED", "[data-row]"),

@@ -13,7 +13,9 @@ import (
 	"github.com/runloft/runloft/internal/base/fault"
 	"github.com/runloft/runloft/internal/catalog/registry"
 	"github.com/runloft/runloft/internal/catalog/review"
+	"github.com/runloft/runloft/internal/catalog/skill"
 	"github.com/runloft/runloft/internal/learn/pattern"
+	"github.com/runloft/runloft/internal/ledger/trial"
 	"github.com/runloft/runloft/internal/work/gate"
 	"github.com/runloft/runloft/queries"
 	"github.com/runloft/runloft/views"
@@ -80,7 +82,13 @@ func (s *server) readCase(c echo.Context, id int64, page *views.InboxPage) error
 		})
 	case registry.SkillKind:
 		_, evidence := s.skillEvidence(c, found.Subject, &page.Evidence)
-		reads = append(reads, evidence...)
+		reads = append(append(reads, evidence...), func(ctx context.Context) error {
+			proposed, err := registry.Decode[skill.Definition](found.After)
+			if page.HasTasks = found.Before != nil && proposed.HasTasks(); err == nil {
+				page.Trials, err = trial.OfCase(ctx, s.DB.Queries, found)
+			}
+			return err
+		})
 	default:
 	}
 	return gather(c, reads...)

@@ -94,7 +94,7 @@ func firstEvent(c echo.Context, r queries.Run) (int, error) {
 }
 
 func (s *server) findSuccessor(ctx context.Context, page *views.RunPage) error {
-	if !page.Run.Run.Supervised {
+	if page.Run.Run.Kind != queries.KindAgent {
 		return nil
 	}
 	id, err := s.DB.WorkGetSuccessor(ctx, page.Run.Run.RunID)

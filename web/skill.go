@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"fmt"
+	"net/http"
 
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
@@ -98,14 +99,19 @@ func (s *server) showRevision(c echo.Context) error {
 		return err
 	}
 	page := views.RevisionPage{Skill: declared, Hash: c.Param("hash")}
+	if page.Revisions, err = s.DB.RevisionList(ctx, string(registry.SkillKind), declared.ID); err != nil {
+		return fmt.Errorf("list revisions: %w", err)
+	}
+	for _, r := range page.Revisions {
+		if r.Hash == page.Hash && r.LiveAt == nil && r.ReviewID != 0 { // a benchmark's run leads here
+			return c.Redirect(http.StatusSeeOther, review.Path(r.ReviewID))
+		}
+	}
 	if page.Definition, err = s.Registry.Definition(ctx, declared.ID, page.Hash); err != nil {
 		return err
 	}
 	if page.Live, err = s.Registry.Definition(ctx, declared.ID, declared.Revision); err != nil {
 		return err
-	}
-	if page.Revisions, err = s.DB.RevisionList(ctx, string(registry.SkillKind), declared.ID); err != nil {
-		return fmt.Errorf("list revisions: %w", err)
 	}
 	return s.show(c, views.Revision(page))
 }

@@ -52,7 +52,7 @@ func (c benchCommand) subjects(ctx context.Context, e *environment, store bench.
 		return nil, err
 	}
 	for _, s := range candidates {
-		hasTasks := s.Skill.IsRunnable() && slices.ContainsFunc(tasks, func(t registry.Task) bool { return s.Skill.Takes(t.Name, t.Input == nil) })
+		hasTasks := slices.ContainsFunc(tasks, func(t registry.Task) bool { return s.Skill.Takes(t.Name, t.Input == nil) })
 		i := slices.IndexFunc(live, func(l trial.Subject) bool { return l.Skill.ID == s.Skill.ID })
 		switch {
 		case !hasTasks && len(c.Skills) > 0:

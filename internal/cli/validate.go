@@ -48,7 +48,7 @@ func (c validateCommand) Run(ctx context.Context, e *environment) error {
 		}
 		loaded, faults := registry.Inspect(e.builtIn, root.Folder)
 		_, ofTasks := registry.LoadTasks(e.builtIn, root.Folder)
-		result.tally, search.Faults, search.Warnings = tallyOf(loaded), append(faults, ofTasks...), loaded.Warnings
+		result.tally, search.Faults, search.Warnings = tallyOf(loaded), slices.Concat(faults, ofTasks), loaded.Warnings
 		for _, s := range loaded.Skills {
 			search.Declared = append(search.Declared, s.ID)
 		}

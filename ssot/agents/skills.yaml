@@ -21,6 +21,7 @@ skills:
     max_duration_s: 1200
     tags: [ci, code]
     state_machine: [PLAN, PATCH, VERIFY]
+    benchmarks: []
 
   - id: write-tests
     name: Write tests
@@ -30,6 +31,7 @@ skills:
     executor: local
     max_duration_s: 1800
     tags: [tests, pull-request]
+    benchmarks: []
 
   - id: update-dependencies
     name: Update dependencies
@@ -40,6 +42,7 @@ skills:
     max_duration_s: 900
     tags: [maintenance, pull-request]
     state_machine: [PATCH, VERIFY, PR]
+    benchmarks: []
 
   - id: update-docs
     name: Update the docs

@@ -59,6 +59,9 @@ func causes(e *jsonschema.ValidationError) (leaves []string) {
 	return leaves
 }
 
+// Names returns those of the properties, sorted.
+func (s Schema) Names() []string { return slices.Sorted(maps.Keys(s.properties)) }
+
 // Defaults returns the values of the properties that have one.
 func (s Schema) Defaults() Values {
 	defaults := Values{}

@@ -42,10 +42,25 @@ func OfSkill(before, after skill.Definition) []string {
 		f.when(text != before.Files[path] && (strings.HasPrefix(path, "scripts/") || strings.HasPrefix(text, "#!")), "It brings a new or changed script, %s.", path)
 		f.readByAgents(path, before.Files[path], text)
 	}
+	f.ofStages(before, after)
 	for _, path := range slices.Sorted(maps.Keys(after.Assets)) {
 		f.when(!bytes.Equal(before.Assets[path], after.Assets[path]), "It brings %s, which is not text and cannot be shown here.", path)
 	}
 	return f
+}
+
+func (f *findings) ofStages(before, after skill.Definition) {
+	for _, old := range before.Stages {
+		f.when(!slices.ContainsFunc(after.Stages, func(s skill.Stage) bool { return s.ID == old.ID }), "It drops the stage %s.", old.ID)
+	}
+	f.when(before.Procedure != "" && after.Procedure != before.Procedure, "It drops the procedure %s, and with it all that code checks of the answers.", before.Procedure)
+	f.when(before.HasTasks() && (!after.HasTasks() || !slices.Equal(before.Benchmarks, after.Benchmarks)), "It changes which benchmark tasks it is judged on.")
+	for _, name := range slices.Sorted(maps.Keys(before.Constants)) {
+		f.when(!bytes.Equal(before.Constants[name], after.Constants[name]), "It changes %s, which answers may be checked against.", name)
+	}
+	for _, path := range slices.Sorted(maps.Keys(after.ForModels().Prompts)) {
+		f.readByAgents(path, before.Prompts[path], after.Prompts[path])
+	}
 }
 
 func limit(s skill.Definition) string {

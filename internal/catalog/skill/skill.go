@@ -89,11 +89,18 @@ type Definition struct {
 // IsRunnable reports whether there is anything to tell a model.
 func (d Definition) IsRunnable() bool { return len(d.Stages) > 0 || d.Instructions != "" }
 
-// Takes reports whether a benchmark task is for the skill. One that names none takes the
-// tasks that are open to all, if it has an agent change code and verifies that.
+// HasTasks reports whether the skill can be benchmarked. One that names no tasks can if it has an agent change code, and verifies that.
+func (d Definition) HasTasks() bool {
+	if d.Benchmarks != nil {
+		return d.IsRunnable() && len(d.Benchmarks) > 0
+	}
+	return d.Instructions != "" && len(d.Stages) == 0 && d.Machine.Has(Patch) && d.Machine.Has(Verify)
+}
+
+// Takes reports whether a benchmark task is for the skill. One that names none takes those that are open to all.
 func (d Definition) Takes(task string, open bool) bool {
-	if d.Benchmarks == nil {
-		return open && d.Instructions != "" && len(d.Stages) == 0 && d.Machine.Has(Patch) && d.Machine.Has(Verify)
+	if d.Benchmarks == nil || !d.HasTasks() {
+		return open && d.HasTasks()
 	}
 	return slices.ContainsFunc(d.Benchmarks, func(pattern string) bool {
 		matches, _ := path.Match(pattern, task) // the registry refuses a bad pattern

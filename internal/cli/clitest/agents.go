@@ -1,6 +1,7 @@
 package clitest
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -36,4 +37,14 @@ func (s *Shell) Agent(name string, model *Listener) (ask func()) {
 		s.t.Helper()
 		s.Other("timeout", append(append([]string{"120", program}, args...), "Say that you are done.")...)
 	}
+}
+
+// Install puts a real agent's CLI first on the shell's PATH.
+func (s *Shell) Install(name string) {
+	s.t.Helper()
+	dir := s.t.TempDir()
+	if err := os.Symlink(AgentProgram(s.t, name), filepath.Join(dir, name)); err != nil {
+		s.t.Fatal(err)
+	}
+	s.Env = append(s.Env, "PATH="+dir+string(filepath.ListSeparator)+os.Getenv("PATH"))
 }

@@ -2,6 +2,7 @@ package clitest
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -27,6 +28,8 @@ type Script struct {
 	Shell  string // a command that it first has the agent run
 	Answer string // by default "Done."
 	Fail   bool   // it answers with status 400
+	// Choose, if it is set, gives the script for each request, from all that its user has said. Only the Anthropic API has it.
+	Choose func(prompt string) Script
 }
 
 // dialect is an API. Its events stand for a text by TEXT, for a command by SHELL, and for a tool's arguments, as a string, by ARGUMENTS.
@@ -111,18 +114,22 @@ func (l *Listener) answer(w http.ResponseWriter, r *http.Request, d dialect) {
 	defer l.mutex.Unlock()
 	l.requests.Write(request)
 	l.count++
-	if l.script.Fail {
+	script := l.script
+	if script.Choose != nil {
+		script = script.Choose(promptIn(request))
+	}
+	if script.Fail {
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(http.StatusBadRequest)
 		fmt.Fprintln(w, `{"type":"error","error":{"type":"invalid_request_error","code":400,"message":"the model refuses"}}`)
 		return
 	}
 	events := d.answer
-	if l.script.Shell != "" && !strings.Contains(string(request), d.result) {
+	if script.Shell != "" && !strings.Contains(string(request), d.result) {
 		events = d.call
 	}
-	filled := strings.NewReplacer("TEXT", quoted(cmp.Or(l.script.Answer, "Done.")), "SHELL", quoted(l.script.Shell),
-		"ARGUMENTS", quoted(fmt.Sprintf(d.arguments, quoted(l.script.Shell))), "SERIAL", fmt.Sprintf("%024d", l.count))
+	filled := strings.NewReplacer("TEXT", quoted(cmp.Or(script.Answer, "Done.")), "SHELL", quoted(script.Shell),
+		"ARGUMENTS", quoted(fmt.Sprintf(d.arguments, quoted(script.Shell))), "SERIAL", fmt.Sprintf("%024d", l.count))
 	w.Header().Set("Content-Type", "text/event-stream")
 	for _, event := range events {
 		if typed, ok := strings.CutPrefix(event, `{"type":"`); ok {
@@ -130,6 +137,24 @@ func (l *Listener) answer(w http.ResponseWriter, r *http.Request, d dialect) {
 		}
 		fmt.Fprintf(w, "data: %s\n\n", filled.Replace(event))
 	}
+}
+
+func promptIn(request []byte) string {
+	var body struct {
+		Messages []struct{ Content json.RawMessage }
+	}
+	_ = json.Unmarshal(request, &body) // another API's has none
+	var texts []string
+	for _, message := range body.Messages {
+		blocks := make([]struct{ Text string }, 1)
+		if json.Unmarshal(message.Content, &blocks[0].Text) != nil {
+			_ = json.Unmarshal(message.Content, &blocks)
+		}
+		for _, block := range blocks {
+			texts = append(texts, block.Text)
+		}
+	}
+	return strings.Join(texts, "\n")
 }
 
 // Heard returns the bodies of the requests since it was last called.

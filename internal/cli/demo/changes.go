@@ -41,7 +41,8 @@ type change struct {
 	ref, reason string
 	edits       []edit
 
-	comment  string // bob's
+	failing  *[2][]int // the tasks that the live revision fails and that this does, if it is benchmarked
+	comment  string    // bob's
 	decision review.Choice
 	reviewer auth.Actor
 	because  string
@@ -80,6 +81,11 @@ var changes = []change{
 		comment: "Does the runner have the warehouse fixtures? They needed a token last time.",
 	},
 	{
+		moment: moment{2, 15}, author: carol, ref: "leaner-fix-issue", reason: "Have fix-issue skip the failing test\n\nIt should save a turn on small tickets.",
+		edits:   []edit{{registry.SkillsFolder + "/fix-issue/" + registry.PatchPrompt, "1. Write the test first, and see it fail for the reason that the issue gives.", "1. Go straight to the line that the issue points at."}},
+		failing: &[2][]int{{4}, {0, 2, 4, 5, 7, 8}},
+	},
+	{
 		moment: moment{1, 15}, author: bob, ref: "promote-flaky", reason: "Make fix-flaky-test active",
 		edits: []edit{{registry.SkillsFile, "status: experimental", "status: active"}},
 	},
@@ -113,10 +119,13 @@ func (w *world) merge(ctx context.Context, files registry.Files) error {
 func (c change) play(ctx context.Context, w *world) error {
 	files := maps.Clone(w.main)
 	for _, e := range c.edits {
-		text, err := files.Read(e.path)
-		if err != nil {
-			text, _ = w.builtIn.Read(e.path)
+		if files[e.path] == nil { // a team's folder replaces ours whole
+			ours, _ := w.builtIn.List(strings.Join(strings.Split(e.path, "/")[:3], "/"))
+			for _, path := range ours {
+				files[path], _ = w.builtIn.Read(path)
+			}
 		}
+		text := files[e.path]
 		if !strings.Contains(string(text), e.old) {
 			return fmt.Errorf("%s no longer says %q", e.path, e.old)
 		}
@@ -132,7 +141,10 @@ func (c change) play(ctx context.Context, w *world) error {
 
 	proposed := outcome.Changes[0]
 	w.clock = w.clock.Add(25 * time.Minute)
-	if c.comment != "" {
+	if c.failing != nil {
+		err = w.benchmark(ctx, proposed.ReviewID, *c.failing)
+	}
+	if err == nil && c.comment != "" {
 		err = w.Reviews.Comment(ctx, bob, proposed.ReviewID, c.comment)
 	}
 	if err == nil && c.decision != "" {

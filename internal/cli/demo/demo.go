@@ -106,6 +106,9 @@ func (w *world) begin(ctx context.Context, from time.Time) error {
 	if err := w.supervise(ctx); err != nil {
 		return err
 	}
+	if err := w.integrate(ctx); err != nil {
+		return err
+	}
 	w.clock = w.now
 	return detect(ctx, w)
 }

@@ -23,7 +23,7 @@ var hourWeights = []int{1, 1, 2, 1, 0, 0, 1, 2, 8, 18, 24, 22, 10, 15, 23, 24, 2
 // slot is a run to come. What it leaves empty is drawn by lot.
 type slot struct {
 	at     time.Time
-	job    *job
+	job    *routine
 	person string
 	meets  *mishap
 	// A slot that stays running reports nothing after its first worksFor.

@@ -39,7 +39,7 @@ func (w *world) cast(s slot) *task {
 	w.serial++
 	meets := cmp.Or(s.meets, &mishap{})
 	t := &task{world: w, slot: s}
-	t.job = cmp.Or(s.job, jobs[draw(w.dice, jobs, func(j *job) int { return j.share })])
+	t.job = cmp.Or(s.job, jobs[draw(w.dice, jobs, func(j *routine) int { return j.share })])
 	t.agent = agents[draw(w.dice, agents, func(a agent) int { return shareIf(meets.agent, a.name, a.share) })]
 	t.repo = repos[draw(w.dice, repos, func(r repo) int { return shareIf(meets.repo, r.name, r.share) })]
 	t.actor = auth.Actor{Role: queries.RoleAgent, Person: cmp.Or(s.person, users[w.IntN(len(users))].Name)}

@@ -29,9 +29,9 @@ var tokens = []auth.NewToken{
 type agent struct {
 	name, model string
 	share       int
-	shell       string  // its tool for commands
-	bestAt      *job    // where it makes half its usual mistakes
-	mistakes    float64 // this, slowness and sprawl multiply a job's figures
+	shell       string   // its tool for commands
+	bestAt      *routine // where it makes half its usual mistakes
+	mistakes    float64  // this, slowness and sprawl multiply a job's figures
 	slowness    float64
 	sprawl      float64
 	terseness   float64 // the chance that a run leaves out its plan's evidence
@@ -47,8 +47,8 @@ var agents = []agent{
 	{name: "pi", model: "gpt-5.4", share: 13, shell: "bash", bestAt: fixIssue, mistakes: 1.3, slowness: 0.8, sprawl: 0.9, terseness: 0.2, inputPrice: 2.5},
 }
 
-// job is how a built-in skill goes for this team. See task.words for the {names}.
-type job struct {
+// routine is how a built-in skill goes for this team. See task.words for the {names}.
+type routine struct {
 	skill    string
 	share    int
 	pace     time.Duration // of a step
@@ -61,41 +61,41 @@ type job struct {
 }
 
 var (
-	fixIssue = &job{
+	fixIssue = &routine{
 		skill: "fix-issue", share: 33, pace: 110 * time.Second, lines: 34, mistakes: 0.24, hangs: 0.025,
 		files: []string{"{file}", "{test}"}, title: "{bug}", ref: "fix/{slug}",
 		plan:    "Reproduced it: {cause}. I will add a failing test, and then fix {file}.",
 		patch:   "{fix}, with a test for the reported case.",
 		summary: "{fix}. Before, {cause}.",
 	}
-	fixCI = &job{
+	fixCI = &routine{
 		skill: "fix-ci", share: 17, pace: 95 * time.Second, lines: 22, mistakes: 0.46, hangs: 0.07,
 		files: []string{"{test}"}, title: "Fix the red build on fix/{slug}", ref: "fix/{slug}",
 		plan:    "The build fails in {test}, whose fixture predates this branch's change to {subject}.",
 		patch:   "Brought the fixture up to date, and left the assertions as they were.",
 		summary: "The build passes again. The fixture for {subject} was out of date.",
 	}
-	writeTests = &job{
+	writeTests = &routine{
 		skill: "write-tests", share: 15, pace: 140 * time.Second, lines: 150, mistakes: 0.32,
 		files: []string{"{test}"}, title: "Add tests for {subject}", ref: "test/{slug}",
 		plan:    "The error paths of {file} have no tests. I will cover them, and the boundaries.",
 		patch:   "Added the cases, and saw each fail with {file} broken on purpose.",
 		summary: "The tests of {subject} now cover its error paths and boundaries.",
 	}
-	updateDependencies = &job{
+	updateDependencies = &routine{
 		skill: "update-dependencies", share: 12, pace: 55 * time.Second, lines: 16, mistakes: 0.18,
 		files: []string{"{manifest}", "{lock}"}, title: "Bump {package} to {version}", ref: "deps/{package}-{version}",
 		patch:   "Raised {package} to {version}, and refreshed {lock}.",
 		summary: "{package} is at {version}. Its changelog lists no breaking change.",
 	}
-	reviewPR = &job{
+	reviewPR = &routine{
 		skill: "review-pr", share: 23, pace: 50 * time.Second,
 		files: []string{"{file}", "{test}"}, title: "Review: {fix}", ref: "fix/{slug}",
 		plan:    "The change is to {subject}. I will read the callers of {file}, and then run the checks.",
 		summary: "The checks pass, and the change covers the case where {cause}.",
 	}
 	// It has no share: it runs only at docsUpdates, too seldom to be ranked.
-	updateDocs = &job{
+	updateDocs = &routine{
 		skill: "update-docs", pace: 70 * time.Second, lines: 44,
 		files: []string{"docs/{slug}.md"}, title: "Update the docs on {subject}", ref: "docs/{slug}",
 		plan:    "docs/{slug}.md no longer matches {file}.",
@@ -103,7 +103,7 @@ var (
 		summary: "The page on {subject} matches the code again.",
 	}
 
-	jobs        = []*job{fixIssue, fixCI, writeTests, updateDependencies, reviewPR}
+	jobs        = []*routine{fixIssue, fixCI, writeTests, updateDependencies, reviewPR}
 	docsUpdates = []moment{{20, 15}, {11, 11}, {3, 16}}
 )
 

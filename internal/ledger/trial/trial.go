@@ -4,6 +4,7 @@ package trial
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -90,7 +91,7 @@ func (s *Service) Store(ctx context.Context, actor auth.Actor, r Record) (stored
 
 func (r Record) check() error {
 	last := r.StartedAt
-	for i, w := range append(r.Writes[:len(r.Writes):len(r.Writes)], Write{At: r.EndedAt}) {
+	for i, w := range append(slices.Clip(r.Writes), Write{At: r.EndedAt}) {
 		if !session.Plausible(last) || !session.Plausible(w.At) || w.At.Before(last) {
 			return fault.Invalid.New("A trial's times must be in order, and in the years 2000 to 2199.").In(fmt.Sprintf("writes[%d].at", i))
 		}

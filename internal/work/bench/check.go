@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/runloft/runloft/internal/catalog/registry"
@@ -23,7 +24,7 @@ func Check(ctx context.Context, site lab.Site, task registry.Task) error {
 	defer l.Close()
 	checks, solution := lab.FilesOf(task.Checks), lab.FilesOf(task.Solution)
 	trees := make([]lab.Tree, 3)
-	for i, files := range [][]lab.File{checks, solution, append(solution[:len(solution):len(solution)], checks...)} {
+	for i, files := range [][]lab.File{checks, solution, slices.Concat(solution, checks)} {
 		if trees[i], err = l.With(ctx, l.Start, files...); err != nil {
 			return err
 		}

@@ -45,7 +45,7 @@ func TestCancellingEndsTheWholeProcessTreeAndRetryBeginsAgain(t *testing.T) {
 	begun, gone := m.leavesAChild()
 	m.shell.Start("work", "--poll", "1s")
 	await(t, "the agent works", begun)
-	m.catchUp()
+	m.app.CatchUp()
 	m.app.SignIn("ada", queries.RoleAdmin).Visit("/work").WantText("main", "Say goodbye", "Cancel")
 	m.steer(board.Cancel)
 	await(t, "the agent's child has ended", gone)

@@ -59,7 +59,7 @@ func (m *team) declare(others registry.Files, keys ...string) {
 	m.t.Helper()
 	files := registry.Files{registry.ReposFile: []byte(declaration(m.Site, m.puppet, keys...))}
 	maps.Copy(files, others)
-	m.catchUp()
+	m.app.CatchUp()
 	m.app.Sync(files)
 }
 
@@ -77,9 +77,6 @@ func declaration(site *forgetest.Site, p *puppet, keys ...string) string {
 	}
 	return text
 }
-
-// catchUp sets the server's clock to the workers'.
-func (m *team) catchUp() { m.app.Wait(time.Since(m.app.Now())) }
 
 func (m *team) round(args ...string) (round worker.Round, result clitest.Result) {
 	m.t.Helper()
@@ -195,7 +192,7 @@ func (m *team) decide(choice review.Choice, rationale string) {
 	if len(inbox) != 1 {
 		m.t.Fatalf("want one review to wait, but got %+v", inbox)
 	}
-	m.catchUp()
+	m.app.CatchUp()
 	_, err := m.app.Reviews.Decide(m.t.Context(), auth.Console, inbox[0].ID, review.Decision{Choice: choice, Hash: inbox[0].Hash, Rationale: rationale})
 	apptest.Check(m.t, err)
 }
@@ -223,23 +220,7 @@ func (m *team) wantFailed(o outcome.Outcome, mode string) {
 	m.wantLabels(repository.NeedsInfo)
 }
 
-func wantText(t testing.TB, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("want %q in:\n%s", part, text)
-		}
-	}
-}
-
-func wantNoText(t testing.TB, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if strings.Contains(text, part) {
-			t.Errorf("want no %q in:\n%s", part, text)
-		}
-	}
-}
+var wantText, wantNoText = apptest.WantText, apptest.WantNoText
 
 const patience = 2 * time.Minute
 

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net/http/httptest"
 	"os"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -122,3 +123,26 @@ func Equal[T any](t testing.TB, what string, got, want T) {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
 	}
 }
+
+// WantText fails the test unless a text has each of some parts.
+func WantText(t testing.TB, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("want %q in:\n%s", part, text)
+		}
+	}
+}
+
+// WantNoText fails the test if a text has any of some parts.
+func WantNoText(t testing.TB, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if strings.Contains(text, part) {
+			t.Errorf("want no %q in:\n%s", part, text)
+		}
+	}
+}
+
+// CatchUp sets the clock to the real time, which is that of a program that the test runs.
+func (a *App) CatchUp() { a.Wait(time.Since(a.Now())) }

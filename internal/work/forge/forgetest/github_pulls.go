@@ -1,6 +1,7 @@
 package forgetest
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -28,7 +29,7 @@ func (g *github) showPull(i *issue) object {
 	shown["html_url"] = fmt.Sprintf("%s/%s/pull/%d", g.url, githubRepo, i.number)
 	// GitHub gives null for a deleted fork, which its description does not allow.
 	shown["head"] = object{"ref": p.branch, "label": p.owner + ":" + p.branch, "sha": p.commit, "repo": object{"id": g.repos[p.repo()]}}
-	shown["base"] = object{"ref": p.base, "label": owner + ":" + p.base, "repo": object{"id": g.repos[githubRepo]}}
+	shown["base"] = object{"ref": p.base, "label": owner + ":" + p.base, "sha": cmp.Or(p.baseAtMerge, g.resolve(githubRepo, "refs/heads/"+p.base)), "repo": object{"id": g.repos[githubRepo]}}
 	return shown
 }
 
