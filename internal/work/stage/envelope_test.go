@@ -1,0 +1,44 @@
+package stage_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/runloft/runloft/internal/catalog/chain"
+	"github.com/runloft/runloft/internal/catalog/skill"
+	"github.com/runloft/runloft/internal/cli/app/apptest"
+	"github.com/runloft/runloft/internal/work/journal"
+	"github.com/runloft/runloft/internal/work/stage"
+)
+
+func TestAnEnvelopeIsCompactedOnlyIfItMustBeAndThenGoesToAFile(t *testing.T) {
+	t.Parallel()
+	s := chain.Stage{Stage: skill.Stage{ID: "sum", Context: []string{"text", "nested"}}, Prompt: chain.Prompt{Task: "Sum"}}
+	table := map[string][]int{}
+	for i := range 60 {
+		table[fmt.Sprintf("k%02d", i)] = make([]int, 70)
+	}
+	values := chain.Values{"text": chain.Encode("<" + strings.Repeat("é", 9998) + ">"), "nested": chain.Encode(table), "other": chain.Encode(1)}
+	assemble := func(limit int, readsFiles bool) (stage.Question, error) {
+		return stage.Assemble(s, values, nil, stage.Bounds{Limit: limit, ReadsFiles: readsFiles})
+	}
+
+	whole, err := assemble(stage.DefaultLimit, false)
+	apptest.Check(t, err)
+	apptest.Equal(t, "the context", string(whole.Envelope.Context), fmt.Sprintf(`{"text":%s,"nested":%s}`, values["text"], values["nested"]))
+
+	compacted, err := assemble(len(whole.Text())-1, false)
+	apptest.Check(t, err)
+	apptest.WantText(t, compacted.Text(), `"<é`, "é[… Runloft left out 6000 characters …]é", `é>"`, `0,"[… Runloft left out 20 items …]"]`, `"k49":`, `"…":"[… Runloft left out 10 keys …]"`)
+
+	filed, err := assemble(len(compacted.Text())-1, true)
+	apptest.Check(t, err)
+	apptest.Equal(t, "the file", filed.Artifact, whole.Envelope.Context)
+	apptest.WantText(t, string(filed.Envelope.Context), `{"context_artifact_path":"`+stage.ArtifactPath+`","context_artifact_note":`)
+
+	for limit, readsFiles := range map[int]bool{len(compacted.Text()) - 1: false, 100: true} {
+		_, err = assemble(limit, readsFiles)
+		apptest.Equal(t, "the failure mode", journal.FailureOf(err).Mode, stage.TooLarge)
+	}
+}
