@@ -27,6 +27,7 @@ func TestEveryRouteAsEveryRole(t *testing.T) {
 		"POST /reviews/:id/decision": deciders, "POST /reviews/:id/comments": deciders, "POST /skills/:id/rollback": deciders, "GET /audit": deciders,
 		"POST /sessions": writers, "GET /sessions/checkpoints": writers, "GET /usage": analysts, "GET /search": readers,
 		"GET /patterns": catalog, "GET /patterns/:id": catalog, "PUT /patterns/:id/draft": deciders, "GET /rules": catalog, "POST /briefings": catalog,
+		"POST /trials": "ci admin", "GET /trials/subjects": "ci admin", "GET /trials/comparisons": "ci admin",
 		"POST /applications": "agent ci reviewer admin",
 		"DELETE /runs":       "admin", "DELETE /runs/:id": "admin",
 	}

@@ -43,7 +43,7 @@ func TestAFaultyRepositoryIsRefusedByItsCauseAndShowsNoSecret(t *testing.T) {
 		"owner/name":                      shopWith("acme/shop", "shop"),
 		"never its value":                 shopWith("SHOP_TOKEN", secret),
 		"with no user or password":        shopWith("https://", "https://bot:"+secret+"@"),
-		"gets no credential of the host":  shopWith("OPENAI_API_KEY", "SHOP_TOKEN"),
+		"gets no credential of any host":  shopWith("OPENAI_API_KEY", "SHOP_TOKEN"),
 		"trusts nobody":                   shopWith("[maintainer]", "[]"),
 		"a host with no scheme":           shopWith("[api", "[https://api"),
 		"a path that begins with /":       shopWith("/opt/go", "~/go"),

@@ -62,7 +62,7 @@ func TestStagesAreReadTheSameHoweverTheyAreSaved(t *testing.T) {
 
 func TestEachSlipInAStageOrATaskIsNamed(t *testing.T) {
 	for _, c := range [][3]string{
-		{"[team]}", "[taem]}", "skills.yaml:4: stage check gets `taem`, which nothing before it gives. Rename it to `team`"},
+		{"[team]}", "[teem]}", "skills.yaml:4: stage check gets `teem`, which nothing before it gives. Rename it to `team`"},
 		{"[ticket, teams]", "[team]", "stage sort gets `team`, which nothing before it gives"},
 		{"state: PLAN", "state: PR", "stage check is in VERIFY, after one in PR"},
 		{"tags: [],", "tags: [], state_machine: [PLAN],", "VERIFY, which is no state of skill triage"},

@@ -3,6 +3,7 @@ package risk
 import (
 	"bytes"
 	"maps"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -54,7 +55,7 @@ func (f *findings) ofStages(before, after skill.Definition) {
 		f.when(!slices.ContainsFunc(after.Stages, func(s skill.Stage) bool { return s.ID == old.ID }), "It drops the stage %s.", old.ID)
 	}
 	f.when(before.Procedure != "" && after.Procedure != before.Procedure, "It drops the procedure %s, and with it all that code checks of the answers.", before.Procedure)
-	f.when(before.HasTasks() && (!after.HasTasks() || !slices.Equal(before.Benchmarks, after.Benchmarks)), "It changes which benchmark tasks it is judged on.")
+	f.when(before.HasTasks() && !reflect.DeepEqual(before.Benchmarks, after.Benchmarks), "It changes which benchmark tasks it is judged on.")
 	for _, name := range slices.Sorted(maps.Keys(before.Constants)) {
 		f.when(!bytes.Equal(before.Constants[name], after.Constants[name]), "It changes %s, which answers may be checked against.", name)
 	}

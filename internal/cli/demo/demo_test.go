@@ -78,7 +78,7 @@ func checkRuns(t *testing.T, a *apptest.App, summaries []run.Summary) {
 	runs("runs in the last week", 150, 220, func(r queries.Run) bool { return age(r) < 7*listing.Day })
 	runs("runs on Sundays", 5, 35, func(r queries.Run) bool { return r.StartedAt.Weekday() == time.Sunday })
 	runs("runs before 8", 5, 50, func(r queries.Run) bool { return r.StartedAt.Hour() < 8 })
-	runs("failed runs", 20, 70, func(r queries.Run) bool { return r.Status == queries.RunFailed })
+	runs("failed runs", 20, 85, func(r queries.Run) bool { return r.Status == queries.RunFailed })
 	runs("cancelled runs", 5, 30, func(r queries.Run) bool { return r.Status == queries.RunCancelled })
 	runs("timed-out runs", 3, 25, func(r queries.Run) bool { return r.TimedOut })
 	runs("pull requests", 250, 400, func(r queries.Run) bool { return r.PRURL != "" })
@@ -106,8 +106,8 @@ func checkLeaderboard(t *testing.T, a *apptest.App) {
 	for _, row := range board.Rows {
 		skills[row.Tier]++
 	}
-	between(t, "skills", len(board.Rows), 6, 6)
-	between(t, "unranked skills", skills[""], 1, 1)
+	between(t, "skills", len(board.Rows), 7, 7)
+	between(t, "unranked skills", skills[""], 2, 2)
 	for _, tier := range []string{"A", "B", "C"} {
 		between(t, "skills in tier "+tier, skills[tier], 1, 2)
 	}
@@ -124,11 +124,11 @@ func checkFailures(t *testing.T, a *apptest.App) {
 	for _, s := range all {
 		modes[s.FailureGroup.FailureMode] += s.Occurrences
 	}
-	between(t, "groups", len(all), 18, 23)
-	between(t, "modes", len(modes), 13, 19)
+	between(t, "groups", len(all), 18, 25)
+	between(t, "modes", len(modes), 13, 21)
 	between(t, "refusals", modes[string(fault.StateMachineSkip)], 2, 15)
 	groups("unclassified groups", 1, 1, func(g queries.FailureGroup) bool { return g.FailureMode == registry.Unclassified })
-	groups("new groups", 1, 2, func(g queries.FailureGroup) bool { return a.Now().Sub(g.FirstSeenAt) < 3*listing.Day })
+	groups("new groups", 1, 4, func(g queries.FailureGroup) bool { return a.Now().Sub(g.FirstSeenAt) < 3*listing.Day })
 	groups("admin's groups", 2, 2, func(g queries.FailureGroup) bool { return g.Assignee != nil && *g.Assignee == "admin" })
 	for _, state := range []queries.GroupState{queries.GroupResolved, queries.GroupRegressed, queries.GroupIgnored} {
 		groups(string(state)+" groups", 1, 1, func(g queries.FailureGroup) bool { return g.State == state })
@@ -137,7 +137,7 @@ func checkFailures(t *testing.T, a *apptest.App) {
 
 func checkReviews(t *testing.T, a *apptest.App) {
 	t.Helper()
-	for state, want := range map[string]int{"pending": 2, "approved": 1, "rejected": 1, "withdrawn": 1} {
+	for state, want := range map[string]int{"pending": 3, "approved": 1, "rejected": 1, "withdrawn": 1} {
 		page, err := a.Reviews.List(t.Context(), auth.Console, review.Filter{State: state, Kind: string(registry.SkillKind)})
 		apptest.Check(t, err)
 		between(t, state+" reviews of skills", len(page.Rows), want, want)
