@@ -50,6 +50,7 @@ CREATE TABLE ops.run_totals (
     day      timestamptz NOT NULL,
     skill_id text,
     status   ops.run_status NOT NULL,
+    exercise boolean NOT NULL, -- of the benchmark suite, or scripted, and so no part of a skill's own record
     runs     bigint NOT NULL,
     ended    bigint NOT NULL,
     priced   bigint NOT NULL,
@@ -60,11 +61,11 @@ CREATE TABLE ops.run_totals (
 CREATE INDEX run_totals_by_day ON ops.run_totals (day);
 
 CREATE FUNCTION ops.sum_runs(starts timestamptz, ends timestamptz) RETURNS SETOF ops.run_totals LANGUAGE sql STABLE AS $$
-    SELECT ops.day_of(starts), skill_id, status,
+    SELECT ops.day_of(starts), skill_id, status, scripted OR project = 'bench',
         count(*) FILTER (WHERE parent_run_id IS NULL), count(duration_ms) FILTER (WHERE parent_run_id IS NULL), count(cost_usd),
         count(*) FILTER (WHERE unpriced_tokens > 0 OR parent_run_id IS NULL AND duration_ms IS NOT NULL AND cost_usd IS NULL), sum(cost_usd)
     FROM ops.runs WHERE started_at >= starts AND started_at < ends
-    GROUP BY skill_id, status
+    GROUP BY skill_id, status, 4
 $$;
 
 CREATE FUNCTION ops.runs_between(since timestamptz, until timestamptz) RETURNS SETOF ops.run_totals LANGUAGE sql STABLE AS $$

@@ -94,7 +94,7 @@ SELECT * FROM ops.runs WHERE status = 'running' AND last_event_at < @silent_sinc
 ORDER BY person = @person DESC, last_event_at LIMIT @row_limit::int;
 
 -- name: RunSummarise :one
--- The median is of the latest runs, up to a limit.
+-- The median is of the latest runs, up to a limit. One skill's figures leave exercises out.
 SELECT coalesce(sum(t.runs), 0)::int AS runs,
     coalesce(sum(t.runs) FILTER (WHERE t.status = 'completed'), 0)::int AS completed,
     coalesce(sum(t.runs) FILTER (WHERE t.status = 'failed'), 0)::int AS failed,
@@ -103,13 +103,13 @@ SELECT coalesce(sum(t.runs), 0)::int AS runs,
     (
         SELECT coalesce(percentile_disc(0.5) WITHIN GROUP (ORDER BY latest.duration_ms), 0) FROM (
             SELECT r.duration_ms FROM ops.runs r
-            WHERE r.started_at >= @since AND r.started_at < @until AND (@skill::text = '' OR r.skill_id = @skill)
+            WHERE r.started_at >= @since AND r.started_at < @until AND (@skill::text = '' OR r.skill_id = @skill AND NOT r.scripted AND r.project <> 'bench')
               AND r.parent_run_id IS NULL AND r.duration_ms IS NOT NULL
             ORDER BY r.started_at DESC LIMIT @median_of::int
         ) latest
     )::bigint AS median_ms
 FROM ops.runs_between(@since, @until) t
-WHERE @skill::text = '' OR t.skill_id = @skill;
+WHERE @skill::text = '' OR t.skill_id = @skill AND NOT t.exercise;
 
 -- name: RunCountByDay :many
 SELECT day,
@@ -117,7 +117,7 @@ SELECT day,
     coalesce(sum(runs) FILTER (WHERE status = 'failed'), 0)::int AS failed,
     coalesce(sum(runs) FILTER (WHERE status NOT IN ('completed', 'failed')), 0)::int AS other
 FROM ops.runs_between(@since, 'infinity')
-WHERE @skill::text = '' OR skill_id = @skill
+WHERE @skill::text = '' OR skill_id = @skill AND NOT exercise
 GROUP BY day;
 
 -- name: PayloadSet :exec

@@ -105,7 +105,7 @@ SELECT day,
     coalesce(sum(runs) FILTER (WHERE status = 'failed'), 0)::int AS failed,
     coalesce(sum(runs) FILTER (WHERE status NOT IN ('completed', 'failed')), 0)::int AS other
 FROM ops.runs_between($1, 'infinity')
-WHERE $2::text = '' OR skill_id = $2
+WHERE $2::text = '' OR skill_id = $2 AND NOT exercise
 GROUP BY day
 `
 
@@ -966,13 +966,13 @@ SELECT coalesce(sum(t.runs), 0)::int AS runs,
     (
         SELECT coalesce(percentile_disc(0.5) WITHIN GROUP (ORDER BY latest.duration_ms), 0) FROM (
             SELECT r.duration_ms FROM ops.runs r
-            WHERE r.started_at >= $1 AND r.started_at < $2 AND ($3::text = '' OR r.skill_id = $3)
+            WHERE r.started_at >= $1 AND r.started_at < $2 AND ($3::text = '' OR r.skill_id = $3 AND NOT r.scripted AND r.project <> 'bench')
               AND r.parent_run_id IS NULL AND r.duration_ms IS NOT NULL
             ORDER BY r.started_at DESC LIMIT $4::int
         ) latest
     )::bigint AS median_ms
 FROM ops.runs_between($1, $2) t
-WHERE $3::text = '' OR t.skill_id = $3
+WHERE $3::text = '' OR t.skill_id = $3 AND NOT t.exercise
 `
 
 type RunSummariseParams struct {
@@ -993,7 +993,7 @@ type RunSummariseRow struct {
 	MedianMS  int64
 }
 
-// The median is of the latest runs, up to a limit.
+// The median is of the latest runs, up to a limit. One skill's figures leave exercises out.
 func (q *Queries) RunSummarise(ctx context.Context, arg RunSummariseParams) (RunSummariseRow, error) {
 	row := q.db.QueryRow(ctx, runSummarise,
 		arg.Since,

@@ -47,7 +47,7 @@ old_runs AS (DELETE FROM ops.run_totals t WHERE t.day = $1),
 old_scores AS (DELETE FROM ops.score_totals t WHERE t.day = $1),
 old_usage AS (DELETE FROM ops.usage_totals t WHERE t.day = $1),
 old_occurrences AS (DELETE FROM ops.occurrence_totals t WHERE t.day = $1),
-runs AS (INSERT INTO ops.run_totals SELECT t.day, t.skill_id, t.status, t.runs, t.ended, t.priced, t.unpriced, t.cost_usd FROM ops.sum_runs($1, $2) t),
+runs AS (INSERT INTO ops.run_totals SELECT t.day, t.skill_id, t.status, t.exercise, t.runs, t.ended, t.priced, t.unpriced, t.cost_usd FROM ops.sum_runs($1, $2) t),
 scores AS (INSERT INTO ops.score_totals SELECT t.day, t.source, t.skill_id, t.skill_revision, t.agent, t.model, t.project, t.runs, t.successes, t.priced_runs, t.priced_successes, t.patch_runs, t.verify_runs, t.score_sum, t.score_squares, t.cost_usd, t.evidence_sum, t.diff_sum, t.ci_sum, t.time_sum FROM ops.sum_scores($1, $2) t),
 usage AS (INSERT INTO ops.usage_totals SELECT t.day, t.dimension, t.key, t.project, t.counted_on, t.opening, t.input_tokens, t.output_tokens, t.cache_read_tokens, t.cache_write_tokens, t.unpriced_tokens, t.tool_calls, t.cost_usd, t.partial FROM ops.sum_usage($1, $2) t)
 INSERT INTO ops.occurrence_totals SELECT t.day, t.earliest, t.latest, t.occurrences, t.firsts, t.fingerprint, t.skill_id, t.agents FROM ops.sum_occurrences($1, $2) t

@@ -46,7 +46,7 @@ type SkillPage struct {
 
 func (p Evidence) figures() []figure {
 	all := summaryFigures(p.Summary, to("/runs").with("skill", p.SkillID).with("since", RecentPeriod))
-	all.runs.name, all.runs.note = "Agent runs", periodName(RecentPeriod)
+	all.runs.name, all.runs.note = "Agent runs", periodName(RecentPeriod)+", benchmarks aside"
 	mean := figure{
 		name: "Mean " + string(p.Source) + " score", absent: "None scored",
 		url: to("/leaderboard").with("by", string(score.ByAgent)).with("skill", p.SkillID).String(),

@@ -16,6 +16,8 @@ import (
 	"github.com/runloft/runloft/internal/catalog/repository"
 	"github.com/runloft/runloft/internal/ledger/trial"
 	"github.com/runloft/runloft/internal/work/bench"
+	"github.com/runloft/runloft/internal/work/journal"
+	"github.com/runloft/runloft/queries"
 	"github.com/runloft/runloft/web/api"
 )
 
@@ -38,6 +40,8 @@ func (c benchCommand) Run(ctx context.Context, e *environment) error {
 		return err
 	case c.Check:
 		return c.check(ctx, e, tasks)
+	case c.WithoutSandbox && !c.NoStore:
+		return errors.New("with no sandbox an agent can read the hidden checks, so its scores cannot be stored: add --no-store")
 	case c.NoStore:
 		return c.perform(ctx, e, tasks, nil, "")
 	case c.Server != "":
@@ -80,6 +84,9 @@ func (c benchCommand) perform(ctx context.Context, e *environment, tasks []regis
 			defer telling.Unlock()
 			result.Trials[i] = r
 			e.say("[%d/%d] %s on %s: %s, in %.0f s", i+1, len(trials), r.subject(), r.Task, r.verdict(), r.Seconds)
+			if r.Status != queries.RunCompleted && store == nil {
+				e.say("  Log  %s", r.log)
+			}
 			return nil
 		})
 	}
@@ -92,7 +99,9 @@ func (c benchCommand) perform(ctx context.Context, e *environment, tasks []regis
 			if err != nil {
 				return err
 			}
-			result.add(s.Skill.ID, found)
+			if !result.add(s.Skill.ID, found) && len(trials) > 0 {
+				e.say("warning: the two revisions of %s have no task and no provider in common, so they cannot be compared. Name one with --provider.", s.Skill.ID)
+			}
 		}
 	}
 	if err := e.print(result); err != nil || !slices.ContainsFunc(result.Comparisons, func(c skillComparison) bool { return c.Verdict == trial.Regression }) {
@@ -108,7 +117,7 @@ func runTrial(ctx context.Context, t bench.Trial, logs string, store bench.Store
 	record, ended, err := t.Run(ctx, logs)
 	r = trialResult{
 		Skill: t.Skill.ID, Revision: t.Revision, Live: t.Live, Task: t.Task.Name, Setup: record.Setup, Scripted: record.Scripted,
-		Status: ended.Status, FailureMode: ended.FailureMode, Lines: ended.Lines, Seconds: record.EndedAt.Sub(record.StartedAt).Seconds(),
+		log: journal.LogPath(logs, record.RunID), Status: ended.Status, FailureMode: ended.FailureMode, Lines: ended.Lines, Seconds: record.EndedAt.Sub(record.StartedAt).Seconds(),
 	}
 	if err == nil && store != nil {
 		r.Score, err = store.Put(ctx, record)

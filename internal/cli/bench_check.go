@@ -2,7 +2,7 @@ package cli
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"strings"
 	"time"
 
@@ -49,7 +49,7 @@ func (c benchCommand) check(ctx context.Context, e *environment, tasks []registr
 			result.Tasks[i].Task = task.Name
 			if err := bench.Check(ctx, site, task); err != nil {
 				result.Tasks[i].Problem = err.Error()
-				return fmt.Errorf("task %s is unfit", task.Name)
+				return errors.New("not every task is fit")
 			}
 			return nil
 		})

@@ -60,6 +60,8 @@ func (c benchCommand) subjects(ctx context.Context, e *environment, store bench.
 		case !hasTasks:
 		case store == nil:
 			subjects = append(subjects, s)
+		case i < 0 && len(c.Skills) > 0:
+			return nil, fmt.Errorf("skill %s has no live revision, so no run of it can be stored yet: try it with --no-store", s.Skill.ID)
 		case i < 0:
 			e.say("warning: skill %s has no live revision, so no run of it can be stored yet. Try it with --no-store.", s.Skill.ID)
 		case live[i].Revision == s.Revision:

@@ -24,6 +24,8 @@ type trialResult struct {
 	Seconds     float64           `json:"duration_s"`
 	URL         string            `json:"run_url,omitempty"`
 	bench.Score
+
+	log string
 }
 
 func (r trialResult) subject() string {
@@ -50,18 +52,20 @@ type benchResult struct {
 	Comparisons []skillComparison `json:"comparisons"` // with the live revision, over all stored trials with the same setup
 }
 
-// add keeps the comparison that this round of trials has fed.
-func (r *benchResult) add(skillID string, comparisons []trial.Comparison) {
+// add keeps the comparison that this round of trials has fed, and reports whether there is one.
+func (r *benchResult) add(skillID string, comparisons []trial.Comparison) (found bool) {
 	for _, c := range comparisons {
 		if slices.ContainsFunc(r.Trials, func(t trialResult) bool { return t.Skill == skillID && t.Setup == c.Setup && t.Scripted == c.Scripted }) {
 			r.Comparisons = append(r.Comparisons, skillComparison{skillID, c})
+			found = true
 		}
 	}
+	return found
 }
 
 func (r benchResult) String() string {
 	if len(r.Trials) == 0 {
-		return "There is nothing to run: no chosen skill has tasks."
+		return "There is nothing to run: no skill with tasks was chosen, or has changed."
 	}
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)

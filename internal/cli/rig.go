@@ -20,7 +20,7 @@ type rigFlags struct {
 	Model          []string `group:"Models" env:"RUNLOFT_MODEL" placeholder:"[TIER=]MODEL" help:"The model. By default, the provider's own choice."`
 	Command        string   `group:"Models" placeholder:"LINE" help:"A shell command to be the provider. It gets each prompt on standard input."`
 	EnvelopeKB     int      `group:"Models" default:"300" help:"The largest envelope."`
-	Scripted       *bool    `group:"Models" negatable:"" help:"Whether the model is a stand-in, whose scores count for nothing. By default it is, if it is on this machine."`
+	Scripted       *bool    `group:"Models" negatable:"" help:"Whether the model is a stand-in, whose scores count for nothing. By default a command is, and a model on this machine."`
 	Mount          []string `group:"Sandbox" sep:"none" type:"path" placeholder:"PATH" help:"Show this in the sandbox, read-only, beside Go, Node.js, Python and the agent."`
 	Network        []string `group:"Sandbox" placeholder:"HOST" help:"Let the sandbox reach this host, beside the model's."`
 	Env            []string `group:"Sandbox" placeholder:"NAME" help:"Pass this variable to the agent, beside its key."`

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/google/uuid"
@@ -14,6 +16,7 @@ import (
 	"github.com/runloft/runloft/internal/base/auth"
 	"github.com/runloft/runloft/internal/base/client"
 	"github.com/runloft/runloft/internal/base/git"
+	"github.com/runloft/runloft/internal/base/jsonfile"
 	"github.com/runloft/runloft/internal/catalog/repository"
 	"github.com/runloft/runloft/internal/ledger/run"
 	"github.com/runloft/runloft/internal/ledger/session"
@@ -52,6 +55,7 @@ func (c runCommand) Run(ctx context.Context, e *environment) error {
 	if c.DryRun {
 		return c.rehearse(ctx, e)
 	}
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a pager that quits must not leave the run running
 	id := uuid.Must(uuid.NewV7())
 	if c.Server != "" {
 		server, err := client.Connect(c.Server, c.Token)
@@ -125,7 +129,10 @@ func (c runCommand) perform(ctx context.Context, e *environment, v venue) error 
 	r := runResult{RunID: v.id, URL: v.pages + "/runs/" + v.id.String(), Scripted: outfit.Scripted, skill: definition}
 	e.say("%s, with %s\n  Run  %s\n  Log  %s", definition.Name, outfit, r.URL, journal.LogPath(logs, v.id))
 	j := outfit.Job(order, l, v.id, v, e.stderr)
-	j.Verify, j.Base, j.Earlier = cmp.Or(c.Verify, b.repo.Verify), base, b.earlier
+	j.Verify, j.Base, j.Earlier = b.Verify, base, b.earlier
+	if b.terms != (terms{}) {
+		_ = j.Track.Note(ctx, queries.LevelDebug, "The run has these terms.", jsonfile.Encode(b.terms)) // if the ledger is away, the next write says so
+	}
 	r.Result, err = j.Do(ctx)
 
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
@@ -133,7 +140,7 @@ func (c runCommand) perform(ctx context.Context, e *environment, v venue) error 
 	// What the ledger cannot take is still handed over.
 	err = errors.Join(err, v.Finish(ctx, r.Finish()), c.handOver(ctx, &r, b.top, strings.TrimSuffix(journal.LogPath(logs, v.id), ".log")+".patch"), e.print(r))
 	if err == nil && r.Status != queries.RunCompleted {
-		err = fmt.Errorf("the run ended as %s", r.Status)
+		err = errors.New(strings.TrimSuffix(fmt.Sprintf("the run ended as %s: %s", r.Status, r.FailureMode), ": "))
 	}
 	return err
 }
@@ -145,7 +152,8 @@ func (c runCommand) handOver(ctx context.Context, r *runResult, top git.Checkout
 	if err := os.WriteFile(file, []byte(r.Patch), 0o600); err != nil {
 		return fmt.Errorf("save the patch: %w", err)
 	}
-	if r.PatchFile = file; !c.Write || r.Status != queries.RunCompleted {
+	r.PatchFile = file
+	if !c.Write || r.Status != queries.RunCompleted {
 		return nil
 	}
 	if err := top.Apply(ctx, file); err != nil {
@@ -161,10 +169,10 @@ func (b brief) openLab(ctx context.Context, site lab.Site) (l *lab.Lab, base lab
 		l, err = lab.OfFiles(ctx, site, nil)
 		return l, "", err
 	}
-	if l, err = lab.OfCheckout(ctx, site, b.top); err != nil || b.base == "" {
+	if l, err = lab.OfCheckout(ctx, site, b.top); err != nil || b.Base == "" {
 		return l, "", err
 	}
-	if base, err = l.Borrow(ctx, b.top, b.base); err == nil && base == l.Start {
+	if base, err = l.Borrow(ctx, b.top, b.Base); err == nil && base == l.Start {
 		err = errors.New("the checkout has the very files of the base, and so no implementation: check that out, or name an earlier --base")
 	}
 	if err != nil {

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/runloft/runloft/internal/base/git"
+	"github.com/runloft/runloft/internal/base/jsonfile"
+	"github.com/runloft/runloft/internal/base/redact"
 	"github.com/runloft/runloft/internal/catalog/chain"
 	"github.com/runloft/runloft/internal/catalog/registry"
 	"github.com/runloft/runloft/internal/catalog/repository"
@@ -27,13 +29,20 @@ const maxInput = 3 << 20
 
 // brief is what a run is about.
 type brief struct {
-	input   json.RawMessage
-	given   bool
-	repo    repository.Repo // empty unless --repo or --issue chooses one
-	top     git.Checkout    // its Dir is empty outside a repository
-	branch  string
-	base    string // a commit
+	input  json.RawMessage
+	given  bool
+	repo   repository.Repo // empty unless --repo or --issue chooses one
+	top    git.Checkout    // its Dir is empty outside a repository
+	branch string
+	terms
 	earlier []json.RawMessage
+}
+
+// terms are what a resumed run takes over, beside the input. They are the detail of a run's first event.
+type terms struct {
+	Repo   string `json:"repo,omitempty"`
+	Base   string `json:"base,omitempty"` // a commit
+	Verify string `json:"verify,omitempty"`
 }
 
 func (b brief) explain(unfit error) error {
@@ -60,26 +69,44 @@ func (c runCommand) brief(ctx context.Context, d skill.Definition, v venue) (b b
 	if err != nil && (needsFiles || !errors.Is(err, git.ErrNoCheckout)) {
 		return b, fmt.Errorf("skill %s works on the current checkout: %w", d.ID, err)
 	}
-	if c.Repo != "" || c.Issue != "" {
-		repos, err := v.repos(ctx)
-		if err == nil {
-			b.repo, err = worker.OneOf(repos, c.Repo)
-		}
-		if err != nil {
-			return b, err
-		}
+	if c.Base != "" && d.Procedure != skill.Integration {
+		return b, errors.New("--base is only for the skill integration")
 	}
 	if c.Resume != nil {
-		past, err := v.Past(ctx, *c.Resume)
+		if err := c.resume(ctx, d, v, &b); err != nil {
+			return b, err
+		}
+	}
+	if name := cmp.Or(c.Repo, b.Repo); name != "" || c.Issue != "" {
+		repos, err := v.repos(ctx)
+		if err == nil {
+			b.repo, err = worker.OneOf(repos, name)
+		}
 		if err != nil {
 			return b, err
 		}
-		if past.SkillID != d.ID || len(d.Stages) == 0 {
-			return b, fmt.Errorf("--resume takes a run of the same skill, which must have stages, and %s is none", c.Resume)
-		}
-		b.input, b.earlier = past.Input, past.Details
 	}
+	b.Repo, b.Verify = b.repo.Name, cmp.Or(c.Verify, b.Verify, b.repo.Verify)
 	return b, c.fill(ctx, d, &b)
+}
+
+func (c runCommand) resume(ctx context.Context, d skill.Definition, v venue, b *brief) error {
+	past, err := v.Past(ctx, *c.Resume)
+	switch {
+	case err != nil:
+		return err
+	case len(d.Stages) == 0:
+		return fmt.Errorf("skill %s has no stages to resume", d.ID)
+	case past.SkillID != d.ID:
+		return fmt.Errorf("run %s is of %s, and not of skill %s", c.Resume, cmp.Or(past.SkillID, "no skill"), d.ID)
+	case c.Input == "" && c.Issue == "" && redact.Marks(string(past.Input)):
+		return errors.New("a secret was taken out of that run's input, so give the input again, with --input or --issue")
+	}
+	b.input, b.earlier = past.Input, past.Details
+	if len(past.Details) > 0 {
+		_ = json.Unmarshal(past.Details[0], &b.terms) // a run with none begins with another event
+	}
+	return nil
 }
 
 func (c runCommand) fill(ctx context.Context, d skill.Definition, b *brief) (err error) {
@@ -91,8 +118,8 @@ func (c runCommand) fill(ctx context.Context, d skill.Definition, b *brief) (err
 	case c.Pull != "":
 		err = errors.New("--pull goes with --issue")
 	}
-	if base := cmp.Or(c.Base, b.base); err == nil && base != "" {
-		b.base, err = b.top.Resolve(ctx, base)
+	if base := cmp.Or(c.Base, b.Base); err == nil && base != "" {
+		b.Base, err = b.top.Resolve(ctx, base)
 	}
 	return err
 }
@@ -118,7 +145,7 @@ func readInput(name string) (_ json.RawMessage, err error) {
 	if line, slip := chain.FindSlip(text); slip != nil {
 		return nil, fmt.Errorf("%s:%d: %w. %s", name, line, slip, chain.SlipRemedy)
 	}
-	return chain.Encode(json.RawMessage(text)), nil
+	return jsonfile.Encode(json.RawMessage(text)), nil
 }
 
 func (c runCommand) readIssue(ctx context.Context, d skill.Definition, b *brief) error {
@@ -129,7 +156,7 @@ func (c runCommand) readIssue(ctx context.Context, d skill.Definition, b *brief)
 	host := forge.New(b.repo, token)
 	issue, err := host.Issue(ctx, string(c.Issue))
 	if err != nil || d.Procedure != skill.Integration {
-		b.input = chain.Encode(job.Request{Title: issue.Title, Request: cmp.Or(issue.Body, issue.Title)})
+		b.input = jsonfile.Encode(job.Request{Title: issue.Title, Request: cmp.Or(issue.Body, issue.Title)})
 		return err
 	}
 	pull, err := c.pullOf(ctx, host, b.repo, issue)
@@ -140,7 +167,7 @@ func (c runCommand) readIssue(ctx context.Context, d skill.Definition, b *brief)
 	if err != nil {
 		return err
 	}
-	if b.base, err = host.PullBase(ctx, pull.ID); err != nil {
+	if b.Base, err = host.PullBase(ctx, pull.ID); err != nil {
 		return err
 	}
 	checkout, err := os.OpenRoot(b.top.Dir)

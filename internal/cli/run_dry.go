@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/runloft/runloft/internal/base/jsonfile"
 	"github.com/runloft/runloft/internal/catalog/chain"
 	"github.com/runloft/runloft/internal/catalog/skill"
 	"github.com/runloft/runloft/internal/work/job"
@@ -28,9 +29,9 @@ func (c runCommand) rehearse(ctx context.Context, e *environment) error {
 	if err != nil {
 		return err
 	}
-	text := string(chain.Encode(envelope))
+	text := string(jsonfile.Encode(envelope))
 	if !e.JSON {
-		text = indented(chain.Encode(envelope))
+		text = indented(jsonfile.Encode(envelope))
 	}
 	_, err = fmt.Fprintln(e.stdout, text)
 	return err

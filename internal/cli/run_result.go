@@ -29,9 +29,9 @@ type runResult struct {
 func (r runResult) String() string {
 	parts := []string{r.output()}
 	if r.Status != queries.RunCompleted && r.FailureMode != integration.Unproven {
-		parts = []string{r.Why, r.Detail}
-		if len(r.skill.Stages) > 0 {
-			parts = append(parts, fmt.Sprintf("To go on from its last good stage, add: --resume %s", r.RunID))
+		parts = append(parts, r.Why, r.Detail)
+		if len(r.skill.Stages) > 1 {
+			parts = append(parts, fmt.Sprintf("To keep the answers that were good, add: --resume %s", r.RunID))
 		}
 	}
 	switch {
@@ -51,6 +51,9 @@ func (r runResult) String() string {
 
 func (r runResult) output() string {
 	var report integration.Report
+	if r.skill.Procedure != skill.Integration && r.Status != queries.RunCompleted {
+		return ""
+	}
 	if r.skill.Procedure != skill.Integration || json.Unmarshal(r.Output, &report) != nil {
 		return indented(r.Output)
 	}

@@ -154,7 +154,7 @@ func startsOnNewLine(text string) bool {
 	return strings.HasPrefix(strings.TrimLeft(text, " \t\r"), "\n")
 }
 
-// Encode writes a value on one line.
+// Encode writes a value on one line, for a person or a model to read. It must be one that can be encoded.
 func Encode[Value any](value Value) json.RawMessage { return json.RawMessage(encode(value, "", "")) }
 
 // encode writes a value as a person would, with > and & as themselves.

@@ -35,3 +35,6 @@ func (k Known) Replace(s string) string {
 	}
 	return s
 }
+
+// Marks reports whether something has been taken out of a text.
+func Marks(text string) bool { return strings.Contains(text, marker) }

@@ -54,11 +54,12 @@ type Fault struct {
 	Warning         bool // it can run all the same
 }
 
-// procedures has the stages that each asks for, and what it adds to a repair's context.
-var procedures = map[skill.Procedure]struct{ stages, supplies []string }{
+// procedures has the stages that each asks for, what it adds to a repair's context, and the constants that it reads itself.
+var procedures = map[skill.Procedure]struct{ stages, supplies, reads []string }{
 	skill.Integration: {
 		stages:   []string{"resolve", "write_workflows", "validate_enrich", "validate_repair", "red", "red_repair", "red_review", "green", "green_enrich"},
 		supplies: []string{"failing_workflows", "failing_packages", "errors", "files"},
+		reads:    []string{"engine_paths"},
 	},
 }
 
@@ -86,6 +87,11 @@ func Inspect(d skill.Definition) (Chain, []Fault) {
 			r.offer(s.ID, s.Output)
 		}
 		c.Stages = append(c.Stages, s)
+	}
+	for name := range d.Constants {
+		if !slices.Contains(procedures[d.Procedure].reads, name) && !slices.ContainsFunc(d.Stages, func(s skill.Stage) bool { return slices.Contains(s.Context, name) }) {
+			r.fault(Fault{File: name + ".yaml", Warning: true}, "Name it in a stage's `context`, or rename the file", "no stage gets this constant")
+		}
 	}
 	for _, id := range procedures[d.Procedure].stages {
 		if _, ok := c.Stage(id); !ok {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/runloft/runloft/internal/base/jsonfile"
 	"github.com/runloft/runloft/internal/catalog/skill"
 )
 
@@ -153,9 +154,9 @@ func (r *reader) selfContained(content string, o outline) (json.RawMessage, erro
 				}
 			}
 		}
-		content = fmt.Sprintf(`%s, "$defs": %s}`, strings.TrimSuffix(strings.TrimSpace(content), "}"), Encode(used))
+		content = fmt.Sprintf(`%s, "$defs": %s}`, strings.TrimSuffix(strings.TrimSpace(content), "}"), jsonfile.Encode(used))
 	}
-	return Encode(json.RawMessage(content)), nil
+	return jsonfile.Encode(json.RawMessage(content)), nil
 }
 
 func compile(schema json.RawMessage) (*jsonschema.Schema, error) {
@@ -176,15 +177,4 @@ func compile(schema json.RawMessage) (*jsonschema.Schema, error) {
 		}
 	}
 	return compiled, err
-}
-
-// Encode returns compact JSON in which <, > and & stand as they are, for a model to read. The value must be one that can be encoded.
-func Encode[T any](value T) json.RawMessage {
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		panic(err)
-	}
-	return bytes.TrimSpace(encoded.Bytes())
 }

@@ -64,6 +64,7 @@ func TestEachSlipInAStageOrATaskIsNamed(t *testing.T) {
 	for _, c := range [][3]string{
 		{"[team]}", "[teem]}", "skills.yaml:4: stage check gets `teem`, which nothing before it gives. Rename it to `team`"},
 		{"[ticket, teams]", "[team]", "stage sort gets `team`, which nothing before it gives"},
+		{"[ticket, teams]", "[ticket]", "teams.yaml:1: no stage gets this constant"},
 		{"state: PLAN", "state: PR", "stage check is in VERIFY, after one in PR"},
 		{"tags: [],", "tags: [], state_machine: [PLAN],", "VERIFY, which is no state of skill triage"},
 		{"tier: fast", "model: opus", "`model` is no key of stage check"},
@@ -76,7 +77,7 @@ func TestEachSlipInAStageOrATaskIsNamed(t *testing.T) {
 		{`"why": true,`, `"why": true,,`, "sort/output.schema.json:2: it is not JSON"},
 		{`"why": true`, `"why": {"type": "text"}`, "at '/properties/why/type'"},
 		{`"why": true`, `"why": {"$ref": "file:///etc/hostname"}`, "no URLLoader"},
-		{`/$defs/name"`, `/$defs/nmae"`, "does not define nmae"},
+		{`/$defs/name"`, `/$defs/title"`, "does not define title"},
 		{`{"type": "object"}`, `{"type": "array"}`, "it is not the schema of an object"},
 		{"id: triage", "id: sorter", "no skill with stages is named triage"},
 		{"check: test", "chek: test", "own.txtar:4: `chek` is no key of the task"},

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
-	"github.com/runloft/runloft/internal/catalog/chain"
+	"github.com/runloft/runloft/internal/base/jsonfile"
 )
 
 // Task is a benchmark task. Tasks are read where `bench` runs, and never synced.
@@ -84,7 +84,7 @@ func (l *loader) task(file string, content []byte) (t Task) {
 		t.Input = asJSON(v.Node)
 	}
 	t.Repo, t.Checks, t.Solution = l.taskFiles(file, archive)
-	t.Hash = fmt.Sprintf("%x", sha256.Sum256(chain.Encode([]Files{t.Repo, t.Checks, {
+	t.Hash = fmt.Sprintf("%x", sha256.Sum256(jsonfile.Encode([]Files{t.Repo, t.Checks, {
 		"title": []byte(t.Title), "request": []byte(t.Request), "input": t.Input, "setup": []byte(t.Setup), "verify": []byte(t.Verify), "check": []byte(t.Check),
 	}})))
 	return t

@@ -12,6 +12,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/runloft/runloft/internal/base/auth"
+	"github.com/runloft/runloft/internal/base/jsonfile"
 	"github.com/runloft/runloft/internal/catalog/chain"
 	"github.com/runloft/runloft/internal/catalog/registry"
 	"github.com/runloft/runloft/internal/catalog/skill"
@@ -84,7 +85,7 @@ func (w *world) integrate(ctx context.Context) error {
 		return err
 	}
 	const why = "Its proof passes, and fails on the base."
-	result := job.Result{Status: queries.RunCompleted, Output: chain.Encode(integration.Report{
+	result := job.Result{Status: queries.RunCompleted, Output: jsonfile.Encode(integration.Report{
 		IdeaID: "refunds",
 		Workflows: []integration.Finding{
 			{ID: "restock", Title: "A refund returns every item to stock", Proven: true, Why: why}, {ID: "once", Title: "A second refund is refused", Proven: true, Why: why},

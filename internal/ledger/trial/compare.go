@@ -113,6 +113,16 @@ func (c *Comparison) judge() {
 	}
 }
 
+// Broken returns the tasks that have passed before the change, and never with it.
+func (c Comparison) Broken() (tasks []string) {
+	for _, p := range c.Pairs {
+		if p.Before.Passes > 0 && p.After.Passes == 0 {
+			tasks = append(tasks, p.Task)
+		}
+	}
+	return tasks
+}
+
 // String is a whole sentence.
 func (c Comparison) String() string {
 	verdict := map[Verdict]string{TooFew: "Too few tasks for a verdict", Unclear: "No clear difference", Improvement: "An improvement", Regression: "A regression"}[c.Verdict]

@@ -2,6 +2,7 @@ package trial
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/runloft/runloft/internal/base/auth"
@@ -47,6 +48,8 @@ func Guard(kind review.Kind) review.Kind {
 		for _, found := range comparisons {
 			text := "The benchmark suite shows " + strings.ToLower(found.String()[:1]) + found.String()[1:]
 			switch {
+			case found.Verdict != Regression && len(found.Broken()) > 0:
+				a.Risks = append(a.Risks, fmt.Sprintf("With %s it fails benchmark tasks that the live revision passes: %s.", found.Setup, strings.Join(found.Broken(), ", ")))
 			case found.Verdict != Regression:
 			case found.Scripted:
 				a.Risks = append(a.Risks, text)

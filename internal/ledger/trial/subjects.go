@@ -71,7 +71,7 @@ func (s *Service) live(ctx context.Context, id string) (hash string, err error) 
 func (s *Service) subject(ctx context.Context, hash string) (Subject, error) {
 	r, err := s.db.RevisionGet(ctx, hash)
 	if db.IsNoRows(err) || err == nil && r.Kind != string(registry.SkillKind) {
-		return Subject{}, fault.NotFound.New("No skill has been synced or proposed with the revision %.12s. Sync it, or try it with bench --no-store.", hash).In("revision")
+		return Subject{}, fault.NotFound.New("No skill has been synced or proposed with the revision %.12s. Propose it with sync --propose, or try it with bench --no-store.", hash).In("revision")
 	}
 	if err != nil {
 		return Subject{}, fmt.Errorf("read revision %s: %w", hash, err)

@@ -12,7 +12,7 @@ import (
 
 	"github.com/runloft/runloft/internal/base/auth"
 	"github.com/runloft/runloft/internal/base/db/dbtest"
-	"github.com/runloft/runloft/internal/catalog/chain"
+	"github.com/runloft/runloft/internal/base/jsonfile"
 	"github.com/runloft/runloft/internal/catalog/registry"
 	"github.com/runloft/runloft/internal/catalog/rollout"
 	"github.com/runloft/runloft/internal/catalog/skill"
@@ -62,7 +62,7 @@ func (s suite) record(revision string, task, lines int) trial.Record {
 }
 
 func (s suite) post(r trial.Record) apptest.Answer {
-	return s.ci.Post("/trials", string(chain.Encode(r)))
+	return s.ci.Post("/trials", string(jsonfile.Encode(r)))
 }
 
 func (s suite) assessed() api.Review { return apptest.As[api.Review](s.Admin().Get(s.review)) }
@@ -117,7 +117,7 @@ func TestATrialIsStoredWholeOrNotAtAllAndOnce(t *testing.T) {
 	s.post(skipping).Problem(http.StatusUnprocessableEntity, "AGENT.STATE_MACHINE_SKIP")
 	s.post(backward).Problem(http.StatusBadRequest, "API.INVALID_REQUEST")
 	s.post(s.record("unknown", 1, 10)).Want(http.StatusNotFound)
-	s.Client(queries.RoleAgent, "").Post("/trials", string(chain.Encode(r))).Want(http.StatusForbidden)
+	s.Client(queries.RoleAgent, "").Post("/trials", string(jsonfile.Encode(r))).Want(http.StatusForbidden)
 	apptest.Equal(t, "runs", len(apptest.As[api.RunList](s.Admin().Get("/runs")).Runs), 0)
 
 	s.post(r).Want(http.StatusCreated)

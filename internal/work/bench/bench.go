@@ -7,12 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/google/uuid"
 
-	"github.com/runloft/runloft/internal/catalog/chain"
+	"github.com/runloft/runloft/internal/base/jsonfile"
 	"github.com/runloft/runloft/internal/catalog/registry"
 	"github.com/runloft/runloft/internal/ledger/run"
 	"github.com/runloft/runloft/internal/ledger/session"
@@ -38,10 +39,13 @@ func Plan(ctx context.Context, rig job.Rig, subjects []trial.Subject, tasks []re
 	for _, task := range tasks {
 		input := task.Input
 		if input == nil {
-			input = chain.Encode(job.Request{Title: task.Title, Request: task.Request})
+			input = jsonfile.Encode(job.Request{Title: task.Title, Request: task.Request})
 		}
 		for _, s := range subjects {
-			if !s.Skill.Takes(task.Name, task.Input == nil) {
+			// A change cannot choose to leave out a task of the live revision's.
+			if !slices.ContainsFunc(subjects, func(o trial.Subject) bool {
+				return o.Skill.ID == s.Skill.ID && o.Skill.Takes(task.Name, task.Input == nil)
+			}) {
 				continue
 			}
 			t := Trial{Subject: s, Task: task, outfit: outfits[s.Revision]}
@@ -50,7 +54,7 @@ func Plan(ctx context.Context, rig job.Rig, subjects []trial.Subject, tasks []re
 			}
 			if _, ok := outfits[s.Revision]; !ok {
 				if t.outfit, err = rig.Outfit(ctx, s.Skill); err != nil {
-					return nil, fmt.Errorf("skill %s: %w", s.Skill.ID, err)
+					return nil, err
 				}
 			}
 			outfits[s.Revision], trials = t.outfit, append(trials, t)
@@ -67,9 +71,7 @@ func (t Trial) Run(ctx context.Context, logDir string) (trial.Record, job.Result
 		return trial.Record{}, job.Result{}, err
 	}
 	defer log.Close()
-	site := t.outfit.Site(log)
-	site.Setup = strings.TrimSpace(site.Setup + "\n" + t.Task.Setup)
-	l, err := lab.OfFiles(ctx, site, lab.FilesOf(t.Task.Repo))
+	l, err := lab.OfFiles(ctx, t.outfit.Site(log).WithSetup(t.Task.Setup), lab.FilesOf(t.Task.Repo))
 	if err != nil {
 		return trial.Record{}, job.Result{}, err
 	}
@@ -83,7 +85,7 @@ func (t Trial) Run(ctx context.Context, logDir string) (trial.Record, job.Result
 	j.Verify, j.Hidden = t.Task.Verify, job.Hidden{Command: t.Task.Check, Files: lab.FilesOf(t.Task.Checks)}
 	result, err := j.Do(ctx)
 	r.EndedAt, r.Finish = r.now(), result.Finish()
-	if mode := result.FailureMode; err == nil && result.Status != queries.RunCompleted && (mode == "" || mode == journal.SetupFailed || mode == journal.AgentFailed) {
+	if err == nil && result.Status != queries.RunCompleted && slices.Contains([]string{"", journal.SetupFailed, journal.AgentFailed}, result.FailureMode) {
 		err = cmp.Or(context.Cause(ctx), errors.New(strings.TrimSpace(result.Why+"\n"+result.Detail)+"\nIts log is "+journal.LogPath(logDir, id)))
 	}
 	return trial.Record(*r), result, err

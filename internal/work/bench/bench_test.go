@@ -159,7 +159,8 @@ func TestAWorsenedSkillShowsAsARegressionInItsReview(t *testing.T) {
 	apptest.WantText(t, heard, "test_stock.py")
 	apptest.WantNoText(t, heard, "hidden_q7", "HiddenChecks")
 
-	rae.Visit("/reviews/"+id).WantText(".comparison", "Regression", "Scripted", "95% interval is -").WantText("#risks", "a regression").WantCount("[name=override]", 0)
+	rae.Visit("/reviews/"+id).WantText(".comparison", "Regression", "Scripted", "95% interval is -").WantText("#risks", "a regression").WantCount("[name=override]", 0).
+		WantText("#evidence", "None finished")
 	rae.Visit("/runs/"+path.Base(r.Trials[0].URL)).WantText("main", "Scripted", "Lines changed:", "Passed at the first attempt", "steps carried a detail", "Passed after")
 	apptest.Equal(t, "ranked rows", len(m.ranked("verified"))+len(m.ranked("reported")), 0)
 	apptest.Equal(t, "the review's verdict", apptest.As[api.Review](m.app.Admin().Get("/reviews/" + id)).Benchmarks[0].Verdict, "regression")
@@ -179,7 +180,7 @@ func TestOnlyTheSkillsThatHaveChangedAreRunAndTheirScoresAreVerified(t *testing.
 	prompt, _ := apptest.BuiltIn.Read("ssot/prompts/integration/red/prompt.md")
 	changed := registry.Files{"ssot/prompts/integration/red/prompt.md": append(prompt, "- Be brief.\n"...)}
 	clitest.Write(t, m.shell.Dir, changed)
-	apptest.WantText(t, m.shell.Try(append([]string{"bench"}, chosen...)...).Stderr, "Sync it, or try it with bench --no-store")
+	apptest.WantText(t, m.shell.Try(append([]string{"bench"}, chosen...)...).Stderr, "sync --propose, or try it with bench --no-store")
 	maps.Copy(files, changed)
 	m.app.Sync(files)
 	r := m.bench(0, chosen...)

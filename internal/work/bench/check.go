@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/runloft/runloft/internal/catalog/registry"
 	"github.com/runloft/runloft/internal/work/lab"
@@ -16,8 +15,7 @@ func Check(ctx context.Context, site lab.Site, task registry.Task) error {
 	if len(task.Solution) == 0 {
 		return errors.New("it has no files under solution/")
 	}
-	site.Setup = strings.TrimSpace(site.Setup + "\n" + task.Setup)
-	l, err := lab.OfFiles(ctx, site, lab.FilesOf(task.Repo))
+	l, err := lab.OfFiles(ctx, site.WithSetup(task.Setup), lab.FilesOf(task.Repo))
 	if err != nil {
 		return err
 	}

@@ -1,10 +1,11 @@
 package integration
 
 import (
-	"cmp"
 	"context"
+	"encoding/json"
 	"slices"
 
+	"github.com/runloft/runloft/internal/base/jsonfile"
 	"github.com/runloft/runloft/internal/catalog/chain"
 	"github.com/runloft/runloft/internal/catalog/skill"
 	"github.com/runloft/runloft/internal/work/lab"
@@ -17,6 +18,7 @@ type greenPackage struct {
 	Artifacts      []lab.File `json:"proof_artifacts"` // in place of the proof's files, if there are any
 	Command        string     `json:"command"`
 	MissingSeams   []string   `json:"missing_seams"`
+	Strategy       string     `json:"passing_strategy"`
 }
 
 // solution is all that is to be delivered.
@@ -28,42 +30,85 @@ type solution struct {
 
 func (p *Procedure) green(ctx context.Context) error {
 	type output struct {
-		Packages []greenPackage `json:"green_packages"`
+		Packages []kept[greenPackage] `json:"green_packages"`
 	}
-	idOf := func(g greenPackage) string { return g.WorkflowID }
-	var s solution
-	_, err := ask(ctx, p, "green", func(o output, x *exam) (err error) {
-		if x.oneForOne("green_packages", each(o.Packages, idOf), idsOf(p.workflows)); len(x.List) > 0 {
+	idOf := func(g kept[greenPackage]) string { return g.value.WorkflowID }
+	var accepted solution
+	toldOfVacuity := false // it is told once, since some behaviour was there before the idea
+	o, err := ask(ctx, p, "green", func(o output, x *exam) (err error) {
+		x.oneForOne("green_packages", each(o.Packages, idOf), idsOf(p.workflows))
+		if len(x.List) > 0 {
 			return nil
 		}
-		s = solution{proofs: slices.Clone(p.proofs)}
-		var implementation []lab.File
-		for i, g := range inOrder(p, o.Packages, idOf) {
-			r := &s.proofs[i]
-			if r.rejected && len(g.Artifacts)+len(g.MissingSeams) == 0 {
-				x.Add("the review rejected the proof of %s: give new proof_artifacts, or missing_seams", r.WorkflowID)
+		if accepted, err = p.solutionOf(ctx, x, inOrder(p, o.Packages, idOf)); err != nil || len(x.List) > 0 {
+			return err
+		}
+		if err := p.try(ctx, x, accepted); err != nil || len(x.List) > 0 || toldOfVacuity {
+			return err
+		}
+		for _, r := range accepted.proofs {
+			if r.observed.Without != nil && r.observed.Without.Passed() {
+				x.Add("the proof of %s also passes without the implementation, so it will not count: have it observe what is new, if the workflow has anything new", r.WorkflowID)
+				toldOfVacuity = true
 			}
-			r.replace(g.Artifacts, g.Command)
-			r.MissingSeams, implementation, s.harness = g.MissingSeams, joined(implementation, g.Implementation), joined(s.harness, g.Harness)
 		}
-		x.examineProofs(s.proofs, slices.Concat(implementation, s.harness))
-		if err := p.examineCode(ctx, x, slices.Concat(implementation, s.harness), nil); err != nil || len(x.List) > 0 {
-			return err
-		}
-		if s.code, err = p.Lab.With(ctx, p.Lab.Work, implementation...); err != nil {
-			return err
-		}
-		return p.prove(ctx, x, s)
+		return nil
 	})
-	if err == nil {
-		p.Lab.Work, p.harness, p.proofs = s.code, s.harness, s.proofs
+	if err != nil {
+		return err
 	}
+	p.Lab.Work, p.harness, p.proofs = accepted.code, accepted.harness, accepted.proofs
+	var withProofs []json.RawMessage
+	for i, g := range inOrder(p, o.Packages, idOf) {
+		withProofs = append(withProofs, extended(g.raw, "proof", jsonfile.Encode(p.proofs[i])))
+		if files := pathsOf(slices.Concat(g.value.Implementation, g.value.Harness)); len(files) > 0 && err == nil {
+			err = p.noteChange(ctx, Repair{Stage: "green", Seam: g.value.Strategy, Files: files})
+		}
+	}
+	p.Values["green_packages"] = jsonfile.Encode(withProofs)
 	return err
 }
 
+// solutionOf holds green to the review: a rejected proof must change, and an accepted one that counts already must not.
+func (p *Procedure) solutionOf(ctx context.Context, x *exam, packages []kept[greenPackage]) (s solution, err error) {
+	s.proofs = slices.Clone(p.proofs)
+	var implementation []lab.File
+	for i, kept := range packages {
+		g, r := kept.value, &s.proofs[i]
+		counts := r.observed.isGreen() && r.observed.isRed()
+		r.replace(g.Artifacts, g.Command)
+		r.MissingSeams = g.MissingSeams
+		switch {
+		case len(g.MissingSeams) > 0 && len(g.Implementation)+len(g.Harness) > 0:
+			x.Add("the package of %s has missing_seams, so nothing would prove its changes: leave those out", r.WorkflowID)
+		case r.verdict == "reject" && !r.rewritten && len(g.MissingSeams) == 0:
+			x.Add("the review rejected the proof of %s: write it anew, or give missing_seams", r.WorkflowID)
+		case r.verdict == "accept" && r.rewritten && counts:
+			x.Add("the review accepted the proof of %s, and it passes: leave proof_artifacts and command empty", r.WorkflowID)
+		}
+		implementation = joined(implementation, g.Implementation)
+		s.harness = joined(s.harness, g.Harness)
+	}
+	for _, path := range pathsOf(s.harness) {
+		if slices.Contains(p.implementation(), path) {
+			x.Add("%s is part of the implementation, and no harness", path)
+		}
+	}
+	p.examineProofs(x, s.proofs, slices.Concat(implementation, s.harness))
+	if err := p.examineCode(ctx, x, slices.Concat(implementation, s.harness), nil); err != nil || len(x.List) > 0 {
+		return s, err
+	}
+	s.code, err = p.Lab.With(ctx, p.Lab.Work, implementation...)
+	return s, err
+}
+
+// replace keeps the files or the command if it is given none.
 func (r *proof) replace(files []lab.File, command string) {
-	if r.Command = cmp.Or(command, r.Command); len(files) > 0 {
-		r.Files = files
+	if len(files) > 0 && !slices.Equal(files, r.Files) {
+		r.Files, r.rewritten = files, true
+	}
+	if command != "" && command != r.Command {
+		r.Command, r.rewritten = command, true
 	}
 }
 
@@ -72,26 +117,35 @@ func joined(files, more []lab.File) []lab.File {
 	return append(files, slices.DeleteFunc(slices.Clone(more), func(f lab.File) bool { return slices.Contains(files, f) })...)
 }
 
-// prove finds a fault in each proof that does not pass, both alone and beside the others, and that is a failed VERIFY.
-func (p *Procedure) prove(ctx context.Context, x *exam, s solution) error {
-	if err := p.seeWith(ctx, s.proofs, s.code, s.harness); err != nil {
-		return err
-	}
-	if err := p.try(ctx, s.proofs, s.code, s.files(), func(r proof) bool { return r.observed.isGreen() }, func(r *proof, result *lab.Result) {
-		r.observed.With = result
-	}); err != nil {
-		return err
+// try observes a solution's proofs anew, and records what it saw. If one does not pass, alone and beside the others, or `verify` does not, that is a fault and a failed VERIFY.
+func (p *Procedure) try(ctx context.Context, x *exam, s solution) error {
+	forget(s.proofs)
+	for _, others := range [][]lab.File{s.harness, s.files()} {
+		if err := p.seeWith(ctx, s.proofs, s.code, others); err != nil {
+			return err
+		}
 	}
 	for _, r := range s.proofs {
 		if result := r.observed.With; result != nil && !result.Passed() {
-			x.Add("the proof of %s %s:\n%s", r.WorkflowID, result, result.Output)
+			x.Add("the proof of %s %s\n%s", r.WorkflowID, result, result.Output)
+		}
+	}
+	if len(x.List) == 0 && p.Verify != "" {
+		e, err := p.experiment(ctx, proof{Command: p.Verify}, s.code, s.files())
+		if err != nil {
+			return err
+		}
+		results, err := p.Lab.Try(ctx, e)
+		if err != nil {
+			return err
+		}
+		if !results[0].Passed() {
+			x.Add("the repository's own check, `%s`, %s\n%s", p.Verify, results[0], results[0].Output)
 		}
 	}
 	if len(x.List) > 0 {
 		x.Mode = NotGreen
-		return p.Track.Step(ctx, skill.Verify, skill.Failure, "Not every proof passes.", chain.Encode(struct {
-			Failures []string `json:"failures"`
-		}{x.List}))
+		return p.Track.Step(ctx, skill.Verify, skill.Failure, "Not every check passes.", jsonfile.Encode(chain.Values{"failures": jsonfile.Encode(x.List)}))
 	}
 	if err := p.seeRed(ctx, s.proofs, s.code, s.harness); err != nil {
 		return err
@@ -108,51 +162,4 @@ func (s solution) files() []lab.File {
 		}
 	}
 	return files
-}
-
-type enrichment struct {
-	WorkflowID string     `json:"workflow_id"`
-	Artifacts  []lab.File `json:"proof_artifacts"`
-	Changes    []struct {
-		Evidence string `json:"evidence"`
-	} `json:"changes"`
-}
-
-// enrich may sharpen a proof, but never to where it no longer passes, or no longer fails without the implementation.
-func (p *Procedure) enrich(ctx context.Context) error {
-	type output struct {
-		Packages []enrichment `json:"enriched_packages"`
-	}
-	idOf := func(e enrichment) string { return e.WorkflowID }
-	s := solution{code: p.Lab.Work, harness: p.harness}
-	_, err := ask(ctx, p, "green_enrich", func(o output, x *exam) error {
-		if x.oneForOne("enriched_packages", each(o.Packages, idOf), idsOf(p.workflows)); len(x.List) > 0 {
-			return nil
-		}
-		s.proofs = slices.Clone(p.proofs)
-		for i, e := range inOrder(p, o.Packages, idOf) {
-			if (len(e.Artifacts) == 0) != (len(e.Changes) == 0) {
-				x.Add("the package of %s needs both proof_artifacts and the changes that they make, or neither", e.WorkflowID)
-			}
-			for _, change := range e.Changes {
-				x.cites("a change to "+e.WorkflowID, change.Evidence)
-			}
-			s.proofs[i].replace(e.Artifacts, "")
-		}
-		changed := slices.ContainsFunc(o.Packages, func(e enrichment) bool { return len(e.Artifacts) > 0 })
-		if x.examineProofs(s.proofs, s.harness); len(x.List) > 0 || !changed {
-			return nil
-		}
-		err := p.prove(ctx, x, s)
-		for i, r := range s.proofs {
-			if r.observed.Without != nil && !r.observed.isRed() && p.proofs[i].observed.isRed() {
-				x.Add("the proof of %s no longer fails without the implementation", r.WorkflowID)
-			}
-		}
-		return err
-	})
-	if err == nil {
-		p.proofs = s.proofs
-	}
-	return err
 }

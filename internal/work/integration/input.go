@@ -1,16 +1,12 @@
 package integration
 
 import (
-	"cmp"
-	"context"
 	"encoding/json"
 	"fmt"
 	"io/fs"
-	"path"
 	"regexp"
-	"unicode/utf8"
 
-	"github.com/runloft/runloft/internal/catalog/chain"
+	"github.com/runloft/runloft/internal/base/jsonfile"
 	"github.com/runloft/runloft/internal/catalog/registry"
 	"github.com/runloft/runloft/internal/work/forge"
 )
@@ -73,40 +69,5 @@ func InputOf(repo string, issue forge.Issue, pull forge.Pull, paths []string, ch
 	if input.Evidence == nil {
 		return nil, fmt.Errorf("the checkout has none of the code that %s changes: check out its branch, or the one that it was merged into", pull.URL)
 	}
-	return chain.Encode(input), nil
-}
-
-// quoteEvidence gives the later stages the content of each file that the input only names: by a string, or as `path` or `file`.
-func (p *Procedure) quoteEvidence(ctx context.Context) error {
-	listing, err := p.Lab.List(ctx, p.Lab.Start)
-	if err != nil {
-		return err
-	}
-	var items []json.RawMessage
-	_ = json.Unmarshal(p.Values["code_evidence"], &items) // the input's schema makes it a list
-	room := maxQuoted
-	for i, item := range items {
-		var named struct {
-			Path, File string
-			Content    json.RawMessage
-		}
-		if json.Unmarshal(item, &named.Path) == nil {
-			item = chain.Encode(quoted{Path: named.Path})
-		}
-		_ = json.Unmarshal(item, &named) // an item of any other shape names no file
-		name := path.Clean(cmp.Or(named.Path, named.File))
-		if !listing.Has(name) {
-			continue
-		}
-		file, err := p.Lab.Read(ctx, listing, name)
-		if err != nil {
-			return err
-		}
-		p.evidence = append(p.evidence, name)
-		if named.Content == nil && len(file.Content) <= room && utf8.ValidString(file.Content) {
-			items[i], room = extended(item, "content", chain.Encode(file.Content)), room-len(file.Content)
-			p.Values["code_evidence"] = chain.Encode(items)
-		}
-	}
-	return nil
+	return jsonfile.Encode(input), nil
 }

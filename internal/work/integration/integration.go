@@ -4,12 +4,13 @@
 package integration
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
 
-	"github.com/runloft/runloft/internal/catalog/chain"
+	"github.com/runloft/runloft/internal/base/jsonfile"
 	"github.com/runloft/runloft/internal/work/lab"
 	"github.com/runloft/runloft/internal/work/stage"
 )
@@ -23,28 +24,37 @@ const (
 // Procedure is one run of the skill.
 type Procedure struct {
 	*stage.Asker
-	Lab  *lab.Lab
-	Base lab.Tree // the files without the implementation; empty if that is not known
+	Lab    *lab.Lab
+	Base   lab.Tree // the files without the implementation; empty if that is not known
+	Verify string   // a command that the delivered files must pass, if there is one
 
-	evidence  []string // the files that the input names
+	engine    []string // patterns
+	exhibits  []exhibit
 	resolved  resolution
 	workflows []kept[workflow]
+	doubts    []failure     // that the last validation found
+	doubted   lab.Tree      // the work that it found them in
 	packages  []kept[proof] // as red wrote them: one for each workflow, in their order
 	proofs    []proof       // the same, as they are now
 	harness   []lab.File
 	report    Report
 }
 
-// Run leaves the repairs and the proofs in the lab's work. Its report is whole if the error is nil, or says that something is unproven.
+// Run leaves the repairs and the proofs in the lab's work. Once green has passed, the report and the work are whole, whatever the error.
 func (p *Procedure) Run(ctx context.Context) (Report, error) {
 	p.report = Report{Workflows: []Finding{}, Repairs: []Repair{}, Unresolvable: []failure{}}
 	_ = json.Unmarshal(p.Values["idea_id"], &p.report.IdeaID) // the input's schema makes it a string
-	for _, step := range []func(context.Context) error{p.resolve, p.quoteEvidence, p.writeWorkflows, p.validate, p.red, p.review, p.green, p.enrich} {
+	if err := json.Unmarshal(p.Values["engine_paths"], &p.engine); err != nil {
+		return p.report, fmt.Errorf("engine_paths.yaml must be a list of patterns: %w", err)
+	}
+	for _, step := range []func(context.Context) error{p.readEvidence, p.resolve, p.writeWorkflows, p.validate, p.red, p.review, p.green} {
 		if err := step(ctx); err != nil {
 			return p.report, err
 		}
 	}
-	return p.conclude(ctx)
+	unenriched := p.enrich(ctx)
+	unproven := p.conclude(context.WithoutCancel(ctx))
+	return p.report, cmp.Or(unenriched, unproven)
 }
 
 // exam is the check of one answer.
@@ -63,7 +73,7 @@ func ask[Output any](ctx context.Context, p *Procedure, id string, examine func(
 		}
 		output = *new(Output)
 		if err := json.Unmarshal(answer.JSON, &output); err != nil {
-			return fmt.Errorf("the schema of stage %s allows an answer that the procedure cannot read: %w", id, err)
+			return stage.Faults{List: []string{"it fits the schema, but the procedure cannot read it: " + err.Error()}}
 		}
 		if err := examine(output, x); err != nil {
 			return err
@@ -120,7 +130,7 @@ func (k kept[T]) MarshalJSON() ([]byte, error) { return k.raw, nil }
 
 // extended returns an object that has properties, with one more.
 func extended(object json.RawMessage, name string, value json.RawMessage) json.RawMessage {
-	return fmt.Appendf(nil, "%s,%s:%s}", object[:len(object)-1], chain.Encode(name), value)
+	return fmt.Appendf(nil, "%s,%s:%s}", object[:len(object)-1], jsonfile.Encode(name), value)
 }
 
 func each[From, To any](items []From, convert func(From) To) []To {

@@ -3,9 +3,11 @@ package integration
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
-	"github.com/runloft/runloft/internal/catalog/chain"
+	"github.com/runloft/runloft/internal/base/jsonfile"
 	"github.com/runloft/runloft/internal/work/lab"
 	"github.com/runloft/runloft/queries"
 )
@@ -17,8 +19,9 @@ type proof struct {
 	Files        []lab.File `json:"files"`
 	MissingSeams []string   `json:"missing_seams"` // if there are any, it is not run
 
-	rejected bool
-	observed observation
+	verdict   string // the review's
+	rewritten bool   // since then
+	observed  observation
 }
 
 // observation is what a proof did when it was last run.
@@ -31,8 +34,10 @@ type observation struct {
 func (o observation) isGreen() bool { return o.With != nil && o.With.Passed() }
 func (o observation) isRed() bool   { return o.Without != nil && o.Without.Ran() && !o.Without.Passed() }
 
+var testFile = regexp.MustCompile(`(?i)(test|spec)[^/]*$`)
+
 // examineProofs checks that each either can run or says why not, and only adds files: a proof that replaced code could prove anything.
-func (x *exam) examineProofs(proofs []proof, others []lab.File) {
+func (p *Procedure) examineProofs(x *exam, proofs []proof, others []lab.File) {
 	taken := pathsOf(others)
 	for _, r := range proofs {
 		if len(r.MissingSeams) == 0 && (r.Command == "" || len(r.Files) == 0) {
@@ -41,6 +46,8 @@ func (x *exam) examineProofs(proofs []proof, others []lab.File) {
 		for _, path := range pathsOf(r.Files) {
 			if err := x.files.CheckPath(path); err != nil {
 				x.Add("in the package of %s, %v", r.WorkflowID, err)
+			} else if p.isEngine(path) && (strings.HasPrefix(path, ".") || !testFile.MatchString(path)) {
+				x.Add("the package of %s has %s, which would be engine or orchestration code", r.WorkflowID, path)
 			} else if x.files.Has(path) || slices.ContainsFunc(taken, func(other string) bool { return lab.Collide(path, other) }) {
 				x.Add("the package of %s has %s, which is taken: each proof needs new files of its own", r.WorkflowID, path)
 			}
@@ -49,46 +56,66 @@ func (x *exam) examineProofs(proofs []proof, others []lab.File) {
 	}
 }
 
-// try runs each proof that is wanted on some code, with the harness and its own files alone, so that no other's can make it fail.
-func (p *Procedure) try(ctx context.Context, proofs []proof, code lab.Tree, harness []lab.File, wanted func(proof) bool, keep func(*proof, *lab.Result)) error {
-	var tried []*proof
+// experiment is a proof on some code, with other files and its own.
+func (p *Procedure) experiment(ctx context.Context, r proof, code lab.Tree, others []lab.File) (lab.Experiment, error) {
+	tree, err := p.Lab.With(ctx, code, slices.Concat(others, r.Files)...)
+	return lab.Experiment{Tree: tree, Command: r.Command}, err
+}
+
+// seeWith runs those proofs that have not failed yet on some code, with other files beside each.
+func (p *Procedure) seeWith(ctx context.Context, proofs []proof, code lab.Tree, others []lab.File) error {
+	var tried []int
 	var experiments []lab.Experiment
 	for i, r := range proofs {
-		if len(r.MissingSeams) > 0 || !wanted(r) {
+		if len(r.MissingSeams) > 0 || r.observed.With != nil && !r.observed.isGreen() {
 			continue
 		}
-		tree, err := p.Lab.With(ctx, code, slices.Concat(harness, r.Files)...)
+		e, err := p.experiment(ctx, r, code, others)
 		if err != nil {
 			return err
 		}
-		tried, experiments = append(tried, &proofs[i]), append(experiments, lab.Experiment{Tree: tree, Command: r.Command})
+		tried, experiments = append(tried, i), append(experiments, e)
 	}
 	results, err := p.Lab.Try(ctx, experiments...)
 	for i := range results {
-		keep(tried[i], &results[i])
+		proofs[tried[i]].observed.With = &results[i]
 	}
 	return err
 }
 
-// seeWith observes proofs anew, with the implementation.
-func (p *Procedure) seeWith(ctx context.Context, proofs []proof, code lab.Tree, harness []lab.File) error {
+func forget(proofs []proof) {
 	for i := range proofs {
 		proofs[i].observed = observation{}
 	}
-	return p.try(ctx, proofs, code, harness, func(proof) bool { return true }, func(r *proof, result *lab.Result) { r.observed.With = result })
 }
 
-// seeRed runs proofs on each kind of code without the implementation, until they fail.
+// seeRed runs each proof on each kind of code without the implementation, until it fails. Each has a box to itself, where no other's files or wreckage can fail it.
 func (p *Procedure) seeRed(ctx context.Context, proofs []proof, code lab.Tree, harness []lab.File) error {
 	controls, err := p.controls(ctx, code)
-	for _, c := range controls {
-		if err == nil {
-			err = p.try(ctx, proofs, c.tree, harness, func(r proof) bool { return !r.observed.isRed() }, func(r *proof, result *lab.Result) {
-				r.observed.Without, r.observed.Control = result, c.name
-			})
+	if err != nil {
+		return err
+	}
+	added, err := p.Lab.Added(ctx, code) // or a proof would fail for merely needing one of them
+	if err != nil {
+		return err
+	}
+	for i, r := range proofs {
+		for _, c := range controls {
+			if len(r.MissingSeams) > 0 || proofs[i].observed.isRed() {
+				break
+			}
+			e, err := p.experiment(ctx, r, c.tree, slices.Concat(added, harness))
+			if err != nil {
+				return err
+			}
+			results, err := p.Lab.Try(ctx, e)
+			if err != nil {
+				return err
+			}
+			proofs[i].observed.Without, proofs[i].observed.Control = &results[0], c.name
 		}
 	}
-	return err
+	return nil
 }
 
 type control struct {
@@ -104,14 +131,19 @@ func (p *Procedure) controls(ctx context.Context, code lab.Tree) (controls []con
 	if p.Base != "" {
 		return append(controls, control{"the base", p.Base}), nil
 	}
-	implementation := slices.Clone(p.evidence)
-	if len(implementation) == 0 {
+	stripped, err := p.Lab.Without(ctx, p.Lab.Start, p.implementation()...)
+	return append(controls, control{"the checkout with the evidence's files deleted", stripped}), err
+}
+
+// implementation returns the files that the input names, or else those that resolve has cited.
+func (p *Procedure) implementation() []string {
+	paths := p.evidencePaths()
+	if len(paths) == 0 {
 		for _, effect := range p.resolved.SideEffects {
-			implementation = append(implementation, effect.Evidence...)
+			paths = append(paths, effect.Evidence...)
 		}
 	}
-	stripped, err := p.Lab.Without(ctx, p.Lab.Start, implementation...)
-	return append(controls, control{"the checkout less the files of the evidence", stripped}), err
+	return paths
 }
 
 // noteProofs puts what was observed on the timeline. A failure without the implementation is what is hoped for, so none is a failed VERIFY.
@@ -128,7 +160,7 @@ func (p *Procedure) noteProofs(ctx context.Context, proofs []proof) error {
 			MissingSeams []string `json:"missing_seams,omitempty"`
 			observation
 		}{r.Command, r.MissingSeams, r.observed}
-		if err := p.Track.Note(ctx, queries.LevelInfo, message, chain.Encode(detail)); err != nil {
+		if err := p.Track.Note(ctx, queries.LevelInfo, message, jsonfile.Encode(detail)); err != nil {
 			return err
 		}
 	}

@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runloft/runloft/internal/catalog/chain"
+	"github.com/runloft/runloft/internal/base/jsonfile"
+	"github.com/runloft/runloft/internal/work/journal"
 	"github.com/runloft/runloft/internal/work/lab"
 )
 
@@ -25,7 +26,7 @@ func (p *Procedure) red(ctx context.Context) error {
 	valueOf := func(r kept[proof]) proof { return r.value }
 	written, err := ask(ctx, p, "red", func(o output, x *exam) error {
 		x.oneForOne("red_packages", each(o.Packages, idOf), idsOf(p.workflows))
-		x.examineProofs(each(o.Packages, valueOf), nil)
+		p.examineProofs(x, each(o.Packages, valueOf), nil)
 		return nil
 	})
 	if err != nil {
@@ -36,20 +37,24 @@ func (p *Procedure) red(ctx context.Context) error {
 	if err := p.repairRed(ctx); err != nil {
 		return err
 	}
+	if err := p.checkRuntime(); err != nil {
+		return err
+	}
 	if err := p.seeRed(ctx, p.proofs, p.Lab.Work, nil); err != nil {
 		return err
 	}
 	var observed []json.RawMessage
 	for i, r := range p.packages {
-		observed = append(observed, extended(r.raw, "observed", chain.Encode(p.proofs[i].observed)))
+		observed = append(observed, extended(r.raw, "observed", jsonfile.Encode(p.proofs[i].observed)))
 	}
-	p.Values["red_packages"] = chain.Encode(observed)
+	p.Values["red_packages"] = jsonfile.Encode(observed)
 	return p.noteProofs(ctx, p.proofs)
 }
 
 func (p *Procedure) repairRed(ctx context.Context) error {
 	var settled []string
 	for round := 0; ; round++ {
+		forget(p.proofs)
 		if err := p.seeWith(ctx, p.proofs, p.Lab.Work, nil); err != nil {
 			return err
 		}
@@ -63,7 +68,7 @@ func (p *Procedure) repairRed(ctx context.Context) error {
 		if err := p.noteProofs(ctx, p.proofs); err != nil {
 			return err
 		}
-		p.Values["failing_packages"] = chain.Encode(slices.DeleteFunc(slices.Clone(p.packages), func(r kept[proof]) bool {
+		p.Values["failing_packages"] = jsonfile.Encode(slices.DeleteFunc(slices.Clone(p.packages), func(r kept[proof]) bool {
 			return !slices.Contains(failingIDs(failures), r.value.WorkflowID)
 		}))
 		p.Values["failing_workflows"] = p.failingWorkflows(failures)
@@ -71,6 +76,19 @@ func (p *Procedure) repairRed(ctx context.Context) error {
 			return err
 		}
 	}
+}
+
+// checkRuntime stops a run in whose sandbox no proof can pass, since no later stage could mend that.
+func (p *Procedure) checkRuntime() error {
+	var output string
+	for _, r := range p.proofs {
+		blocked := slices.ContainsFunc(p.report.Unresolvable, func(f failure) bool { return f.WorkflowID == r.WorkflowID && f.Origin == inRuntime })
+		if !blocked || r.observed.With == nil || r.observed.isGreen() {
+			return nil
+		}
+		output = r.observed.With.Output
+	}
+	return journal.Failure{Mode: NotGreen, Why: "No proof can run in the sandbox. Give it what it lacks with --setup, --mount and --network, or --repo.", Detail: output}
 }
 
 // failingProofs names, for each, the files in its output and those of its workflow.
@@ -88,10 +106,10 @@ func (p *Procedure) failingProofs(ctx context.Context) (failures []failure, err 
 		words := strings.FieldsFunc(strings.ReplaceAll(result.Output, lab.Folder, ""), func(r rune) bool { return strings.ContainsRune(" \t\n\"'`:,()[]", r) })
 		for _, path := range slices.Sorted(maps.Keys(listing)) {
 			if slices.Contains(words, path) || slices.Contains(words, "./"+path) {
-				f.Files = append(f.Files, path)
+				f.blamed = append(f.blamed, path)
 			}
 		}
-		f.Files = slices.Compact(slices.Sorted(slices.Values(f.Files)))
+		f.Files = slices.Compact(slices.Sorted(slices.Values(append(f.Files, f.blamed...))))
 		failures = append(failures, f)
 	}
 	return failures, err
@@ -117,9 +135,9 @@ func (p *Procedure) review(ctx context.Context) error {
 	}
 	var withPackages []json.RawMessage
 	for i, v := range inOrder(p, reviewed.Verdicts, idOf) {
-		p.proofs[i].rejected = v.value.Verdict == "reject"
-		withPackages = append(withPackages, extended(v.raw, "package", extended(p.packages[i].raw, "observed", chain.Encode(p.proofs[i].observed))))
+		p.proofs[i].verdict = v.value.Verdict
+		withPackages = append(withPackages, extended(v.raw, "package", extended(p.packages[i].raw, "observed", jsonfile.Encode(p.proofs[i].observed))))
 	}
-	p.Values["red_review"] = chain.Encode(withPackages)
+	p.Values["red_review"] = jsonfile.Encode(withPackages)
 	return nil
 }

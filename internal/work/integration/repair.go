@@ -2,14 +2,12 @@ package integration
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/runloft/runloft/internal/catalog/chain"
+	"github.com/runloft/runloft/internal/base/jsonfile"
 	"github.com/runloft/runloft/internal/work/lab"
 	"github.com/runloft/runloft/queries"
 )
@@ -37,6 +35,8 @@ type failure struct {
 	Origin     origin   `json:"origin,omitempty"` // empty until a model has said
 	Error      string   `json:"error"`
 	Files      []string `json:"files,omitempty"`
+
+	blamed []string // those that it may start in: a repair may change them even if they are the engine's
 }
 
 func failingIDs(failures []failure) []string {
@@ -59,7 +59,8 @@ func (p *Procedure) mendable(failures []failure, settled *[]string, round int) (
 		case round < maxRepairs && (f.Origin == "" || f.Origin.isCode()):
 			open = append(open, f)
 		default:
-			*settled, p.report.Unresolvable = append(*settled, f.WorkflowID), append(p.report.Unresolvable, f)
+			*settled = append(*settled, f.WorkflowID)
+			p.report.Unresolvable = append(p.report.Unresolvable, f)
 		}
 	}
 	return open
@@ -85,24 +86,31 @@ func (p *Procedure) repair(ctx context.Context, id string, failures []failure, s
 			files = append(files, file)
 		}
 	}
-	p.Values["errors"], p.Values["files"] = chain.Encode(failures), chain.Encode(files)
+	p.Values["errors"], p.Values["files"] = jsonfile.Encode(failures), jsonfile.Encode(files)
 
-	m, err := ask(ctx, p, id, func(m mend, x *exam) error { return p.examineMend(ctx, x, m, failures, named) })
+	m, err := ask(ctx, p, id, func(m mend, x *exam) error { return p.examineMend(ctx, x, m, failures) })
 	if err != nil {
 		return false, err
 	}
-	*settled, p.report.Unresolvable = append(*settled, failingIDs(m.Unresolvable)...), append(p.report.Unresolvable, m.Unresolvable...)
+	*settled = append(*settled, failingIDs(m.Unresolvable)...)
+	p.report.Unresolvable = append(p.report.Unresolvable, m.Unresolvable...)
 	p.workflows = replaced(p.workflows, m.Workflows)
-	p.Values["validated_workflows"] = chain.Encode(p.workflows)
+	p.Values["validated_workflows"] = jsonfile.Encode(p.workflows)
 	if len(m.Files) == 0 {
 		return len(m.Workflows) > 0, nil
 	}
 	if p.Lab.Work, err = p.Lab.With(ctx, p.Lab.Work, m.Files...); err != nil {
 		return false, err
 	}
-	done := Repair{Stage: id, Seam: m.Seam, Files: pathsOf(m.Files)}
-	p.report.Repairs = append(p.report.Repairs, done)
-	return true, p.Track.Note(ctx, queries.LevelInfo, "Repaired "+strings.Join(done.Files, ", ")+".", chain.Encode(done))
+	if err := p.noteChange(ctx, Repair{Stage: id, Seam: m.Seam, Files: pathsOf(m.Files)}); err != nil {
+		return false, err
+	}
+	return true, p.quoteEvidence(ctx, pathsOf(m.Files)...)
+}
+
+func (p *Procedure) noteChange(ctx context.Context, r Repair) error {
+	p.report.Repairs = append(p.report.Repairs, r)
+	return p.Track.Note(ctx, queries.LevelInfo, "Repaired "+strings.Join(r.Files, ", ")+".", jsonfile.Encode(r))
 }
 
 func replaced(all, updated []kept[workflow]) []kept[workflow] {
@@ -114,7 +122,7 @@ func replaced(all, updated []kept[workflow]) []kept[workflow] {
 	})
 }
 
-func (p *Procedure) examineMend(ctx context.Context, x *exam, m mend, failures []failure, named []string) error {
+func (p *Procedure) examineMend(ctx context.Context, x *exam, m mend, failures []failure) error {
 	failing := failingIDs(failures)
 	x.among("updated_workflows", idsOf(m.Workflows), failing)
 	x.among("unresolvable_failures", failingIDs(m.Unresolvable), failing)
@@ -126,10 +134,13 @@ func (p *Procedure) examineMend(ctx context.Context, x *exam, m mend, failures [
 	case len(m.Files)+len(m.Workflows) == 0:
 		x.oneForOne("unresolvable_failures, since nothing is changed,", failingIDs(m.Unresolvable), failing)
 	}
-	if m.Origin != inEngine {
-		named = nil
+	var blamed []string
+	for _, f := range failures {
+		if m.Origin == inEngine {
+			blamed = append(blamed, f.blamed...)
+		}
 	}
-	if err := p.examineCode(ctx, x, m.Files, named); err != nil || len(x.List) > 0 {
+	if err := p.examineCode(ctx, x, m.Files, blamed); err != nil || len(x.List) > 0 {
 		return err
 	}
 	after, err := p.Lab.With(ctx, p.Lab.Work, m.Files...) // an updated workflow may cite a new file
@@ -142,18 +153,17 @@ func (p *Procedure) examineMend(ctx context.Context, x *exam, m mend, failures [
 
 // examineCode checks changes to the implementation or the harness. Of the engine's files, only those in which a failure starts may change.
 func (p *Procedure) examineCode(ctx context.Context, x *exam, files []lab.File, failingEngine []string) error {
-	var engine []string
-	if err := json.Unmarshal(p.Values["engine_paths"], &engine); err != nil {
-		return fmt.Errorf("engine_paths.yaml must be a list of patterns: %w", err)
-	}
 	for _, path := range pathsOf(files) {
 		if slices.ContainsFunc(p.proofs, func(r proof) bool { return slices.Contains(pathsOf(r.Files), path) }) {
 			x.Add("%s belongs to a proof package, which a change of the code never edits", path)
 		}
-		isEngine := slices.ContainsFunc(engine, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, path) })
-		if isEngine && !slices.Contains(failingEngine, path) {
+		if p.isEngine(path) && !slices.Contains(failingEngine, path) {
 			x.Add("%s is engine or orchestration code, which only a repair may change, and only if an error names it and its origin is engine", path)
 		}
 	}
 	return x.answer.CheckFiles(ctx, p.Lab, files, &x.Faults)
+}
+
+func (p *Procedure) isEngine(path string) bool {
+	return slices.ContainsFunc(p.engine, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, path) })
 }

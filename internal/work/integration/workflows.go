@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/runloft/runloft/internal/catalog/chain"
+	"github.com/runloft/runloft/internal/base/jsonfile"
 )
 
 type combination struct {
@@ -92,6 +92,9 @@ func (p *Procedure) writeWorkflows(ctx context.Context) error {
 	type output struct {
 		Workflows []kept[workflow] `json:"workflows"`
 	}
+	if err := p.quoteEvidence(ctx); err != nil {
+		return err
+	}
 	written, err := ask(ctx, p, "write_workflows", func(o output, x *exam) error {
 		x.among("workflows", idsOf(o.Workflows), idsOf(o.Workflows))
 		p.examineWorkflows(x, o.Workflows)
@@ -145,8 +148,13 @@ func (p *Procedure) validate(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		p.workflows = validated.Workflows
-		failures := p.mendable(validated.Report.Failures, &settled, round)
+		p.workflows, p.doubts, p.doubted = validated.Workflows, validated.Report.Failures, p.Lab.Work
+		for i, f := range p.doubts {
+			if f.Origin == inEngine {
+				p.doubts[i].blamed = f.Files
+			}
+		}
+		failures := p.mendable(p.doubts, &settled, round)
 		if len(failures) == 0 {
 			return nil
 		}
@@ -154,10 +162,10 @@ func (p *Procedure) validate(ctx context.Context) error {
 		if changed, err := p.repair(ctx, "validate_repair", failures, &settled); err != nil || !changed {
 			return err
 		}
-		p.Values["workflows"] = chain.Encode(p.workflows)
+		p.Values["workflows"] = jsonfile.Encode(p.workflows)
 	}
 }
 
 func (p *Procedure) failingWorkflows(failures []failure) json.RawMessage {
-	return chain.Encode(slices.DeleteFunc(slices.Clone(p.workflows), func(w kept[workflow]) bool { return !slices.Contains(failingIDs(failures), w.value.ID) }))
+	return jsonfile.Encode(slices.DeleteFunc(slices.Clone(p.workflows), func(w kept[workflow]) bool { return !slices.Contains(failingIDs(failures), w.value.ID) }))
 }

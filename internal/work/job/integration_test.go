@@ -7,9 +7,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/runloft/runloft/internal/base/jsonfile"
 	"github.com/runloft/runloft/internal/catalog/chain"
 	"github.com/runloft/runloft/internal/cli/app/apptest"
 	"github.com/runloft/runloft/internal/work/integration"
+	"github.com/runloft/runloft/internal/work/journal"
 	"github.com/runloft/runloft/internal/work/stage"
 	"github.com/runloft/runloft/queries"
 	"github.com/runloft/runloft/web/api"
@@ -50,6 +52,9 @@ func TestIntegrationRunsThroughAllStagesAndARepairByBothKindsOfProvider(t *testi
 			wantText(t, string(repair["errors"])+string(repair["files"]), "AssertionError", "def refund(")
 			wantNoText(t, string(repair["failing_packages"]), "test_once")
 			wantText(t, string(s.contexts("green")[0]["red_review"]), "without_the_implementation", "test_restock.py")
+			wantText(t, string(s.contexts("red")[0]["code_evidence"]), "+= 1")
+			wantText(t, string(s.contexts("green")[0]["code_evidence"]), "+= count")
+			wantText(t, string(s.contexts("green_enrich")[0]["green_packages"]), "assertNotEqual")
 			wantNoText(t, s.model.Heard(), "Code checks")
 
 			run := s.stored(r)
@@ -83,17 +88,17 @@ func TestCodeChecksEachAnswerOfIntegration(t *testing.T) {
 		},
 		"validate_enrich": {{[]string{`"id":"once"`, `"id":"restock"`}, []string{`has "restock" more than once`, `has nothing for "once"`}}},
 		"red": {
-			{[]string{"tests/test_restock.py", "/etc/passwd", "tests/test_once.py", "elsewhere/x.py"}, []string{`"/etc/passwd" is no plain path`, "below elsewhere"}},
-			{[]string{"tests/test_restock.py", "refunds.py", "tests/test_once.py", ".git/hooks/pre-commit"}, []string{"has refunds.py, which is taken", `".git/hooks/pre-commit" is no plain path`}},
+			{[]string{"tests/test_restock.py", ".git/hooks/pre-commit", "tests/test_once.py", "elsewhere/x.py"}, []string{`".git/hooks/pre-commit" is no plain path`, "below elsewhere"}},
+			{[]string{"tests/test_restock.py", "refunds.py", "tests/test_once.py", ".github/workflows/test.yml"}, []string{"has refunds.py, which is taken", "would be engine or orchestration code"}},
 		},
 		"red_repair": {
-			{[]string{`"changed_files":[`, `"changed_files":[` + file("tests/test_restock.py") + "," + file("jobs/engine/loop.py") + ","}, []string{"belongs to a proof package", "engine or orchestration code"}},
+			{[]string{`"changed_files":[`, `"changed_files":[` + file("tests/test_restock.py") + "," + file("jobs/engine/loop.py") + ",", `"product"`, `"engine"`}, []string{"belongs to a proof package", "engine or orchestration code"}},
 			{[]string{`"product"`, `"harness"`}, []string{"leaves the code unchanged"}},
 		},
 		"red_review": {{[]string{`"workflow_id":"once"`, `"workflow_id":"twice"`}, []string{`has "twice"`}}},
 		"green": {
 			{[]string{`"implementation_changes":[]`, `"implementation_changes":[` + file("notes.txt") + `]`}, []string{"notes.txt exists, and the context does not show all of it"}},
-			{[]string{`: 6}`, `: 7}`}, []string{"the proof of restock failed, with exit code 1"}},
+			{[]string{`"command":""`, `"command":"grep -q count refunds.py"`}, []string{"the review accepted the proof of restock"}},
 		},
 		"green_enrich": {
 			{[]string{`"README.md"`, `"SPEC.md"`}, []string{`cites "SPEC.md"`}},
@@ -111,7 +116,7 @@ func TestCodeChecksEachAnswerOfIntegration(t *testing.T) {
 			wantText(t, s.faults(id), attempt.faults...)
 		}
 	}
-	apptest.Equal(t, "failed VERIFY steps", s.failedVerifies(r), 1)
+	apptest.Equal(t, "failed VERIFY steps", s.failedVerifies(r), 0)
 	apptest.Equal(t, "the changed files", r.Files, 3)
 	wantNoText(t, s.shell.Other("git", "status", "--short"), "refunds.py", "tests/")
 }
@@ -124,10 +129,11 @@ func TestAFailedValidationIsRepairedUnlessItStartsOutsideTheCode(t *testing.T) {
 		{"workflow_id":"once","error":"No clock.","origin":"runtime","files":[]}]`)}
 	s.good["validate_repair"] = s.good["red_repair"]
 	_, report := s.integrate("completed")
+	wantText(t, string(s.contexts("validate_enrich")[1]["code_evidence"]), "+= count")
 	wantNoText(t, string(s.contexts("validate_repair")[0]["errors"]), "No clock.")
 	apptest.Equal(t, "how often each was asked", []int{len(s.contexts("validate_enrich")), len(s.contexts("red_repair"))}, []int{2, 0})
 	apptest.Equal(t, "the repair", report.Repairs[0].Stage, "validate_repair")
-	wantText(t, report.Workflows[0].Why+report.Workflows[1].Why, "before this run's changes", "less the files of the evidence")
+	wantText(t, report.Workflows[0].Why+report.Workflows[1].Why, "before this run's changes", "with the evidence's files deleted")
 }
 
 func TestRepairsAreBoundedAndGreenMustPass(t *testing.T) {
@@ -143,26 +149,55 @@ func TestAProofThatNeverFailsOrLacksASeamDoesNotCount(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
 	s.good["red"] = s.edited("red", "python3 -m unittest tests/test_restock.py", "no-such-runner")
-	s.good["green"] = s.edited("green", `"missing_seams":[]`, `"missing_seams":["The stock cannot be read."]`, "python3 -m unittest tests/test_once.py", "true")
+	s.good["green"] = s.edited("green", `"missing_seams":[]`, `"missing_seams":["The stock cannot be read."]`, `"command":""}]`, `"command":"test -f marker"}]`,
+		`"missing_seams":[],"implementation_changes":[]`, `"missing_seams":[],"implementation_changes":[{"path":"marker","content":""}]`)
+	s.good["red_review"] = s.edited("red_review", `"accept"`, `"repair"`, `"accept"`, `"repair"`)
 	r, report := s.integrate(integration.Unproven, "--base", "HEAD^")
 	wantText(t, r.Detail, "restock: A seam is missing: The stock cannot be read.", "once: Its proof passes, but was not seen to fail")
+	wantText(t, s.faults("green"), "also passes without the implementation")
 	apptest.Equal(t, "repairs, where the runtime failed", len(s.contexts("red_repair")), 0)
-	wantText(t, string(chain.Encode(report.Unresolvable)), `"origin":"runtime"`)
+	wantText(t, string(jsonfile.Encode(report.Unresolvable)), `"origin":"runtime"`)
 	wantNoText(t, r.Patch, "refunds.py", "test_restock.py")
+}
+
+func TestWhatAReviewOrAValidationFindsCannotBeIgnored(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.good["validate_enrich"] = s.edited("validate_enrich", `"failures":[]`, `"failures":[{"workflow_id":"once","error":"It races.","origin":"product","files":["shop.py"]}]`)
+	s.good["validate_repair"] = `{"seam":"No lock.","origin":"product","changed_files":[],"updated_workflows":[],"unresolvable_failures":[{"workflow_id":"once","origin":"product","error":"Too large."}]}`
+	s.good["red_review"] = s.edited("red_review", `"accept"`, `"reject"`)
+	s.first["green"] = []string{s.good["green"]}
+	s.good["green"] = s.edited("green", `"command":""`, `"command":"python3 -m unittest -v tests/test_restock.py"`)
+	s.good["green_enrich"] = "{}"
+	r, report := s.integrate(stage.BadAnswer)
+	wantText(t, s.faults("green"), "the review rejected the proof of restock")
+	apptest.Equal(t, "the findings", []any{report.Workflows[0].Proven, report.Workflows[0].Rewritten, report.Workflows[1].Why},
+		[]any{true, true, "Validation found a fault that nothing has mended: It races."})
+	wantText(t, r.Patch, "tests/test_restock.py") // though the last stage failed
+}
+
+func TestASandboxInWhichNoProofCanRunStopsTheRunEarly(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.good["red"] = s.edited("red", "python3 -m", "no-such-runner", "python3 -m", "no-such-runner")
+	r, _ := s.integrate(integration.NotGreen)
+	wantText(t, r.Why+r.Detail, "--setup", "no-such-runner")
+	apptest.Equal(t, "reviews", len(s.contexts("red_review")), 0)
+	s.integrate(journal.SetupFailed, "--setup", "false")
 }
 
 func TestAFailedRunResumesFromItsLastGoodStage(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
 	s.first["red_review"] = []string{"Looks good to me!", `{"red_review": "fine"}`, "{}"}
-	failed, _ := s.integrate(stage.BadAnswer)
+	failed, _ := s.integrate(stage.BadAnswer, "--base", "HEAD^")
 	wantText(t, s.faults("red_review")+failed.Detail, "it is not JSON", "at '/red_review': got string, want array", "missing property 'red_review'")
 	apptest.Equal(t, "the run's failure mode", *s.stored(failed).FailureMode, stage.BadAnswer)
 
 	resumed := s.run("completed", "integration", "--resume", failed.RunID)
 	apptest.Equal(t, "how often each was asked", []int{len(s.contexts("resolve")), len(s.contexts("red_repair")), len(s.contexts("red_review"))}, []int{1, 1, 4})
 	apptest.Equal(t, "the run before", s.stored(resumed).ResumedFrom.String(), failed.RunID)
-	wantText(t, resumed.Patch, "+= count")
+	wantText(t, resumed.Patch+string(resumed.Output), "+= count", "fails on the base")
 
 	s.shell.Edit("README.md", "# shop", "# The shop")
 	wantText(t, s.run("completed", "integration", "--resume", failed.RunID).stderr, "This starts over")

@@ -2,13 +2,15 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"time"
 
 	"github.com/runloft/runloft/internal/base/fault"
-	"github.com/runloft/runloft/internal/catalog/chain"
+	"github.com/runloft/runloft/internal/base/jsonfile"
+	"github.com/runloft/runloft/internal/base/redact"
 	"github.com/runloft/runloft/internal/catalog/skill"
 	"github.com/runloft/runloft/internal/ledger/run"
 	"github.com/runloft/runloft/internal/work/journal"
@@ -56,6 +58,8 @@ type Result struct {
 	Output      json.RawMessage   `json:"output,omitempty"` // the skill's own
 	Patch       string            `json:"patch,omitempty"`  // of all that it changed, even if it failed
 	workspace.Size
+
+	secrets redact.Known
 }
 
 // Finish is r as a ledger takes it.
@@ -63,10 +67,10 @@ func (r Result) Finish() run.Finish {
 	if len(r.Patch) > maxStoredPatch {
 		r.Patch = ""
 	}
-	return run.Finish{Status: r.Status, Output: chain.Encode(r)}
+	return run.Finish{Status: r.Status, Output: json.RawMessage(r.secrets.Replace(string(jsonfile.Encode(r))))}
 }
 
-// Do runs the skill within its time limit. A failure of the run is a result; the error is the ledger's or the lab's.
+// Do runs the skill within its time limit. A failure of the run is a result; the error is the ledger's.
 func (j *Job) Do(ctx context.Context) (r Result, err error) {
 	limit := journal.Failure{Mode: string(fault.Timeout), Why: fmt.Sprintf("The run passed its time limit of %d s.", j.Skill.MaxDurationS)}
 	limited, cancel := context.WithTimeoutCause(ctx, time.Duration(j.Skill.MaxDurationS)*time.Second, limit)
@@ -80,12 +84,13 @@ func (j *Job) Do(ctx context.Context) (r Result, err error) {
 
 	ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), endTimeout)
 	defer cancel()
-	r = Result{Status: queries.RunCompleted, Output: j.output}
+	r = Result{Status: queries.RunCompleted, Output: j.output, secrets: j.Track.Secrets}
 	if r.Patch, err = j.Lab.Patch(ctx); err == nil {
 		r.Size, err = j.measure(ctx)
 	}
+	failed, err = cmp.Or(failed, err), nil
 	switch {
-	case err != nil || failed == nil:
+	case failed == nil:
 	case interrupted:
 		r.Status, r.Why = queries.RunCancelled, "The run was interrupted."
 	default:
@@ -110,7 +115,7 @@ func (j *Job) perform(ctx context.Context) error {
 		return err
 	}
 	if last := j.Skill.Machine[len(j.Skill.Machine)-1]; j.Track.State() != last {
-		return j.Track.Step(ctx, last, skill.Success, "The work is handed over. Only a worker opens a pull request.", chain.Encode(evidence{Tree: j.Lab.Work}))
+		return j.Track.Step(ctx, last, skill.Success, "The work is handed over. Only a worker opens a pull request.", jsonfile.Encode(evidence{Tree: j.Lab.Work}))
 	}
 	return nil
 }

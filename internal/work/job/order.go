@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/runloft/runloft/internal/catalog/chain"
@@ -59,7 +60,7 @@ func (o Order) checkNames() error {
 	for _, s := range o.chain.Stages {
 		for _, source := range s.Sources {
 			if source.From == chain.FromInput && o.values[source.Name] == nil {
-				return fmt.Errorf("stage %s gets `%s`, which the input lacks", s.ID, source.Name)
+				return fmt.Errorf("stage %s gets `%s`, which no earlier stage gives and the input lacks: there is only %q", s.ID, source.Name, slices.Sorted(maps.Keys(o.values)))
 			}
 		}
 	}

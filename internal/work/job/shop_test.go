@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/runloft/runloft/internal/base/db/dbtest"
+	"github.com/runloft/runloft/internal/base/jsonfile"
 	"github.com/runloft/runloft/internal/base/testenv"
 	"github.com/runloft/runloft/internal/catalog/chain"
 	"github.com/runloft/runloft/internal/catalog/registry"
@@ -65,7 +66,7 @@ func newShop(t *testing.T) *shop {
 	check(t, json.Unmarshal(demo.Answers, &answers))
 	s.good = map[string]string{}
 	for id, answer := range answers {
-		s.good[id] = string(chain.Encode(answer))
+		s.good[id] = string(jsonfile.Encode(answer))
 	}
 	s.knows(registry.Files{}, "integration")
 	s.model.Follow(clitest.Script{Choose: s.answer})

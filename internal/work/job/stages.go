@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/runloft/runloft/internal/base/jsonfile"
 	"github.com/runloft/runloft/internal/catalog/chain"
 	"github.com/runloft/runloft/internal/catalog/skill"
 	"github.com/runloft/runloft/internal/work/integration"
@@ -19,21 +20,21 @@ import (
 )
 
 func (j *Job) askStages(ctx context.Context) error {
-	origin := jsontext.Value(chain.Encode(j.values))
+	origin := jsontext.Value(jsonfile.Encode(j.values))
 	_ = origin.Canonicalize() // the ledger reorders an input's keys; if it fails, less is resumed
 	asker := &stage.Asker{
 		Chain: j.chain, Values: maps.Clone(j.values), Providers: j.Providers, Limit: j.Limit, Track: j.Track,
 		Memory: stage.Recall(fmt.Sprint(j.Lab.Start, " ", j.Base, " ", origin), j.Earlier),
 	}
 	if j.Earlier != nil && !asker.Memory.Offers(j.chain.Stages[0]) {
-		const why = "This starts over: the earlier run has no good stage, or its input, files or prompts have changed."
+		const why = "This starts over. Either the earlier run has no good stage, or the input, the first prompt, or a file that git does not ignore has changed since."
 		if err := j.Track.Note(ctx, queries.LevelWarn, why, nil); err != nil {
 			return err
 		}
 	}
 	if j.Skill.Procedure == skill.Integration {
-		report, err := (&integration.Procedure{Asker: asker, Lab: j.Lab, Base: j.Base}).Run(ctx)
-		j.output = chain.Encode(report)
+		report, err := (&integration.Procedure{Asker: asker, Lab: j.Lab, Base: j.Base, Verify: j.Verify}).Run(ctx)
+		j.output = jsonfile.Encode(report)
 		return err
 	}
 	for i, s := range j.chain.Stages {
@@ -55,11 +56,12 @@ func (j *Job) take(ctx context.Context, s chain.Stage, a stage.Answer, lastPatch
 	var change struct {
 		Files []lab.File `json:"changed_files"`
 	}
-	if j.output = a.JSON; s.State != skill.Patch {
+	j.output = a.JSON
+	if s.State != skill.Patch {
 		return nil
 	}
 	if err := json.Unmarshal(a.JSON, &change); err != nil {
-		return fmt.Errorf("the schema of stage %s must make changed_files a list, each with a path and its content: %w", s.ID, err)
+		return stage.Faults{List: []string{"changed_files must be a list of objects, each with a path and its content"}}
 	}
 	var faults stage.Faults
 	if err := a.CheckFiles(ctx, j.Lab, change.Files, &faults); err != nil {

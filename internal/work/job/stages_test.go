@@ -19,7 +19,7 @@ func greeter(instruction string) registry.Files {
 	files := registry.Files{registry.SkillsFile: []byte(`skills:
   - {id: greet, name: Greet, description: Greets., executor: local, max_duration_s: 300, tags: [], state_machine: [PLAN, PATCH, VERIFY, PR], stages: [
       {id: choose, state: PLAN, tier: fast, context: [people]},
-      {id: write, state: PATCH, context: [word]},
+      {id: write, state: PATCH, context: [word, people]},
       {id: announce, state: PR, context: [changed_files]}]}`)}
 	for id, property := range map[string]string{"choose": "word", "write": "changed_files", "announce": "title"} {
 		dir := "ssot/prompts/greet/" + id + "/"
@@ -32,7 +32,7 @@ func greeter(instruction string) registry.Files {
 func (s *shop) greets() {
 	s.app.Sync(greeter("Be kind."))
 	s.knows(greeter("Be kind."), "greet")
-	s.good = map[string]string{"choose": `{"word": "hello"}`, "write": "```json\n" + `{"changed_files": [{"path": "hi.txt", "content": "hello"}]}` + "\n```", "announce": `{"title": "Greet"}`}
+	s.good = map[string]string{"choose": `{"word": "hello", "people": []}`, "write": "```json\n" + `{"changed_files": [{"path": "hi.txt", "content": "hello"}]}` + "\n```", "announce": `{"title": "Greet"}`}
 	s.shell.Stdin = `{"people": ["ada"], "undeclared": 1}`
 }
 
@@ -43,7 +43,7 @@ func TestATeamsStagesAreAskedInOrderEachOfItsTiersModel(t *testing.T) {
 	clitest.Write(t, s.shell.Dir, greeter("Be rude."))
 	s.first["write"] = []string{strings.Replace(s.good["write"], `"hello"`, `"hi"`, 1)}
 	r := s.run("completed", "greet", "--input", "-", "--model", "small", "--model", "fast=tiny", "--verify", "grep hello hi.txt || { echo no greeting; false; }")
-	wantText(t, s.faults("write"), "no greeting")
+	wantText(t, s.faults("write")+string(s.contexts("write")[0]["people"]), "no greeting", "ada")
 	wantText(t, r.Patch+string(r.Output), "+hello", `"title":"Greet"`)
 	heard := s.model.Heard()
 	apptest.Equal(t, "requests to each model", []int{strings.Count(heard, `"model":"tiny"`), strings.Count(heard, `"model":"small"`)}, []int{1, 3})
@@ -65,9 +65,9 @@ func TestAContextThatIsTooLargeGoesToAFileOrFails(t *testing.T) {
 	wantText(t, s.run(stage.TooLarge, "greet", "--input", "-", "--envelope-kb", "4").Why, "cannot read the context from a file")
 	apptest.Equal(t, "what the model heard", s.model.Heard(), "")
 
-	reader := `if grep -q context_artifact_note; then echo "{\"word\": \"$(grep -o zoe ` + stage.ArtifactPath + `)\"}"; else echo '{"changed_files": []}'; fi`
-	r := s.run("completed", "greet", "--input", "-", "--envelope-kb", "4", "--command", reader, "--provider", "standard=anthropic")
-	apptest.Equal(t, "the word", string(s.contexts("write")[0]["word"]), `"zoe"`)
+	reader := `printf '{"word": 1, "title": 1, "changed_files": [{"path": "last.txt", "content": "%s"}]}' "$(grep -o zoe ` + stage.ArtifactPath + `)"`
+	r := s.run("completed", "greet", "--input", "-", "--envelope-kb", "4", "--command", reader)
+	wantText(t, r.Patch, "+zoe")
 	wantNoText(t, r.Patch, stage.ArtifactPath)
 }
 
@@ -96,9 +96,11 @@ func TestASkillWithNoStagesTakesAnAgentsTurns(t *testing.T) {
 	s := newShop(t)
 	s.shell.Stdin = `{"title": "Greet", "request": "Say hello."}`
 	says := func(claim string) string { return "; echo '```json'; echo '" + claim + "'" }
-	agent := `mkdir -p docs/plans; echo Plan >$RUNLOFT_PLAN; if grep -q "sent back"; then echo hello >hi.txt; else echo hi >hi.txt; fi`
-	r := s.run("completed", "fix-issue", "--input", "-", "--verify", "grep hello hi.txt", "--command", agent+says(`{"status": "done", "summary": "It greets."}`))
-	apptest.Equal(t, "the output, the files and the failed VERIFY steps", []any{string(r.Output), r.Files, s.failedVerifies(r)}, []any{`{"plan":"Plan\n","summary":"It greets."}`, 1, 1})
+	s.shell.Env = append(s.shell.Env, "STAGING_TOKEN=of-no-known-shape")
+	agent := `echo $STAGING_TOKEN | tee seen.txt; mkdir -p docs/plans; echo Plan >$RUNLOFT_PLAN; if grep -q "sent back"; then echo hello >hi.txt; else echo hi >hi.txt; fi`
+	r := s.run("completed", "fix-issue", "--input", "-", "--env", "STAGING_TOKEN", "--verify", "grep hello hi.txt", "--command", agent+says(`{"status": "done", "summary": "It greets."}`))
+	apptest.Equal(t, "the output, the files and the failed VERIFY steps", []any{string(r.Output), r.Files, s.failedVerifies(r)}, []any{`{"plan":"Plan\n","summary":"It greets."}`, 2, 1})
+	wantNoText(t, string(s.stored(r).Output)+string(s.app.Admin().Get("/runs/"+r.RunID+"/events").Body), "of-no-known-shape")
 	wantNoText(t, r.Patch, "docs/plans")
 	wantText(t, s.run(job.NeedsInfo, "fix-issue", "--input", "-", "--command", "true"+says(`{"status": "needs-info", "questions": ["Whom?"]}`)).Detail, "Whom?")
 	wantText(t, s.shell.Try("run", "fix-issue", "--input", "-", "--provider", "anthropic").Stderr, "needs an agent's CLI")

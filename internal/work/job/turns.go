@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/runloft/runloft/internal/base/jsonfile"
 	"github.com/runloft/runloft/internal/catalog/chain"
 	"github.com/runloft/runloft/internal/catalog/repository"
 	"github.com/runloft/runloft/internal/catalog/skill"
@@ -98,7 +99,7 @@ func (t *turns) turn(ctx context.Context, turn prompt.Turn, keep func(path strin
 	if err := errors.Join(err, turn.CopyInto(ctx, seat)); err != nil {
 		return err
 	}
-	if err := t.Track.Step(ctx, turn.State, "", "The agent begins a turn.", chain.Encode(evidence{Tree: t.Lab.Work})); err != nil {
+	if err := t.Track.Step(ctx, turn.State, "", "The agent begins a turn.", jsonfile.Encode(evidence{Tree: t.Lab.Work})); err != nil {
 		return err
 	}
 	answer, err := t.agent.Turn(ctx, text, turn.Env()...)
@@ -111,7 +112,7 @@ func (t *turns) turn(ctx context.Context, turn prompt.Turn, keep func(path strin
 	if err := seat.Keep(ctx, keep); err != nil {
 		return err
 	}
-	return t.Track.Step(ctx, turn.State, "", "The agent's turn has ended.", chain.Encode(evidence{Summary: t.claim.Summary}))
+	return t.Track.Step(ctx, turn.State, "", "The agent's turn has ended.", jsonfile.Encode(evidence{Summary: t.claim.Summary}))
 }
 
 // gather moves the documents from the work to the output.
@@ -120,18 +121,18 @@ func (t *turns) gather(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	output := chain.Values{"summary": chain.Encode(t.claim.Summary)}
+	output := chain.Values{"summary": jsonfile.Encode(t.claim.Summary)}
 	for _, d := range documents {
 		if listing.Has(d.Path) {
 			file, err := t.Lab.Read(ctx, listing, d.Path)
 			if err != nil {
 				return err
 			}
-			output[d.Kind] = chain.Encode(file.Content)
+			output[d.Kind] = jsonfile.Encode(file.Content)
 		}
 	}
 	code, err := t.Lab.Without(ctx, t.Lab.Work, documents[0].Path, documents[1].Path)
-	if t.output = chain.Encode(output); err == nil {
+	if t.output = jsonfile.Encode(output); err == nil {
 		t.Lab.Work = code
 	}
 	return err

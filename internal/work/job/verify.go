@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/runloft/runloft/internal/catalog/chain"
+	"github.com/runloft/runloft/internal/base/jsonfile"
 	"github.com/runloft/runloft/internal/catalog/skill"
 	"github.com/runloft/runloft/internal/work/journal"
 	"github.com/runloft/runloft/internal/work/lab"
@@ -72,7 +72,7 @@ func (j *Job) sendBack(ctx context.Context, s journal.Setback) error {
 	if err := j.Track.Report(ctx, s.Report()); err != nil {
 		return err
 	}
-	if err := j.Track.Step(ctx, skill.Verify, skill.Failure, s.Why, chain.Encode(evidence{Tree: j.Lab.Work, Command: s.Command})); err != nil {
+	if err := j.Track.Step(ctx, skill.Verify, skill.Failure, s.Why, jsonfile.Encode(evidence{Tree: j.Lab.Work, Command: s.Command})); err != nil {
 		return err
 	}
 	return s
@@ -85,7 +85,7 @@ func (j *Job) conclude(ctx context.Context) error {
 	}
 	size, err := j.measure(ctx)
 	if err == nil && j.Skill.Machine.Has(skill.Patch) {
-		err = j.Track.Step(ctx, skill.Patch, "", fmt.Sprintf("Files changed: %d. Lines: %d.", size.Files, size.Lines), chain.Encode(evidence{Tree: j.Lab.Work, Size: &size}))
+		err = j.Track.Step(ctx, skill.Patch, "", fmt.Sprintf("Files changed: %d. Lines: %d.", size.Files, size.Lines), jsonfile.Encode(evidence{Tree: j.Lab.Work, Size: &size}))
 	}
 	if err == nil {
 		err = j.verify(ctx, j.Lab.Work)
@@ -102,13 +102,14 @@ func (j *Job) conclude(ctx context.Context) error {
 	}
 	if !hidden.Passed() {
 		failure := journal.Failure{Mode: ChecksFailed, Why: "The work does not pass the task's hidden checks."}
-		if err := j.Track.Step(ctx, skill.Verify, skill.Failure, failure.Why, chain.Encode(evidence{Command: j.Hidden.Command, Output: hidden.Output})); err != nil {
+		if err := j.Track.Step(ctx, skill.Verify, skill.Failure, failure.Why, jsonfile.Encode(evidence{Command: j.Hidden.Command, Output: hidden.Output})); err != nil {
 			return err
 		}
 		return failure
 	}
-	if j.verified = true; !j.Skill.Machine.Has(skill.Verify) {
+	j.verified = true
+	if !j.Skill.Machine.Has(skill.Verify) {
 		return nil
 	}
-	return j.Track.Step(ctx, skill.Verify, skill.Success, "The work has passed every check.", chain.Encode(evidence{Tree: j.Lab.Work, Command: j.Verify}))
+	return j.Track.Step(ctx, skill.Verify, skill.Success, "The work has passed every check.", jsonfile.Encode(evidence{Tree: j.Lab.Work, Command: j.Verify}))
 }

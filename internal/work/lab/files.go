@@ -53,7 +53,7 @@ func (l Listing) Has(path string) bool { return l[path].Path != "" }
 func (l Listing) CheckPath(name string) error {
 	inGit := slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return strings.EqualFold(part, ".git") })
 	if !fs.ValidPath(name) || name == "." || inGit || strings.ContainsFunc(name, func(r rune) bool { return r == '\\' || !unicode.IsPrint(r) }) {
-		return fmt.Errorf("%q is no plain path inside the checkout", name)
+		return fmt.Errorf("%q is no plain path inside the checkout: write it from the top, with no ./ or ..", name)
 	}
 	if l[name].IsLink() {
 		return fmt.Errorf("%s is a link, which may lead out of the checkout", name)
@@ -120,4 +120,23 @@ func (l *Lab) apply(ctx context.Context, tree Tree, changes []workspace.Change) 
 	}
 	changed, err := l.repo.Apply(ctx, string(tree), changes)
 	return Tree(changed), err
+}
+
+// Added returns the files that a tree has, and the start lacks.
+func (l *Lab) Added(ctx context.Context, tree Tree) (files []File, err error) {
+	before, err := l.List(ctx, l.Start)
+	if err != nil {
+		return nil, err
+	}
+	after, err := l.List(ctx, tree)
+	for _, path := range slices.Sorted(maps.Keys(after)) {
+		if !before.Has(path) {
+			file, err := l.Read(ctx, after, path)
+			if err != nil {
+				return nil, err
+			}
+			files = append(files, file)
+		}
+	}
+	return files, err
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/runloft/runloft/internal/base/git"
 	"github.com/runloft/runloft/internal/work/sandbox"
@@ -24,6 +25,12 @@ type Site struct {
 	Spec     sandbox.Spec
 	Setup    string    // runs first in each box
 	Log      io.Writer // gets all that commands print
+}
+
+// WithSetup returns s with more commands after its own setup.
+func (s Site) WithSetup(more string) Site {
+	s.Setup = strings.TrimSpace(s.Setup + "\n" + more)
+	return s
 }
 
 // Lab is one run's. It is not safe for concurrent use.

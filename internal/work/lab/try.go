@@ -92,18 +92,21 @@ type Result struct {
 	Code     int    `json:"exit_code"`
 	Output   string `json:"output"` // its end
 	TimedOut bool   `json:"timed_out,omitempty"`
+	InSetup  bool   `json:"in_setup,omitempty"` // it is the setup that failed, and only on these files
 }
 
 // Passed reports whether the command succeeded.
 func (r Result) Passed() bool { return r.Ran() && r.Code == 0 }
 
 // Ran reports whether the command came to a verdict of its own: its programs were there, and nothing cut it short.
-func (r Result) Ran() bool { return !r.TimedOut && r.Code < 126 }
+func (r Result) Ran() bool { return !r.TimedOut && !r.InSetup && r.Code < 126 }
 
 func (r Result) String() string {
 	switch {
 	case r.TimedOut:
 		return fmt.Sprintf("was stopped after %s", commandLimit)
+	case r.InSetup:
+		return "could not run, since `setup` fails there"
 	case !r.Ran():
 		return fmt.Sprintf("could not run to its end, with exit code %d", r.Code)
 	case r.Code != 0:
@@ -118,10 +121,11 @@ func (l *Lab) Try(ctx context.Context, experiments ...Experiment) (results []Res
 	for _, e := range experiments {
 		result, known := l.results[e]
 		if !known && seat.Clone == nil {
-			if seat, err = l.Seat(ctx, e.Tree); err != nil {
+			if seat, err = l.Seat(ctx, e.Tree); err == nil {
+				defer seat.Close() // only one is opened
+			} else if result, known = l.blame(ctx, err); !known {
 				return nil, err
 			}
-			defer seat.Close() // only one is opened
 		}
 		if !known {
 			if result, err = seat.try(ctx, e); err != nil {
@@ -131,6 +135,20 @@ func (l *Lab) Try(ctx context.Context, experiments ...Experiment) (results []Res
 		l.results[e], results = result, append(results, result)
 	}
 	return results, nil
+}
+
+// blame makes a failed setup the result of an experiment, if the setup works on the files at the start.
+func (l *Lab) blame(ctx context.Context, err error) (_ Result, ok bool) {
+	failure := journal.FailureOf(err)
+	if failure.Mode != journal.SetupFailed {
+		return Result{}, false
+	}
+	untouched, err := l.Seat(ctx, l.Start)
+	if err != nil {
+		return Result{}, false
+	}
+	untouched.Close()
+	return Result{Code: 1, Output: failure.Error(), InSetup: true}, true
 }
 
 func (s Seat) try(ctx context.Context, e Experiment) (Result, error) {

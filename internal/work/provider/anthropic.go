@@ -17,8 +17,9 @@ import (
 	"github.com/cenkalti/backoff/v5"
 	"github.com/google/uuid"
 
-	"github.com/runloft/runloft/internal/catalog/chain"
+	"github.com/runloft/runloft/internal/base/jsonfile"
 	"github.com/runloft/runloft/internal/ledger/session"
+	"github.com/runloft/runloft/internal/work/journal"
 	"github.com/runloft/runloft/internal/work/stage"
 	"github.com/runloft/runloft/internal/work/track"
 	"github.com/runloft/runloft/queries"
@@ -46,7 +47,7 @@ func (a Anthropic) Ask(ctx context.Context, q stage.Question) (string, error) {
 		Role    string `json:"role"`
 		Content string `json:"content"`
 	}
-	body := chain.Encode(struct {
+	body := jsonfile.Encode(struct {
 		Model     string    `json:"model"`
 		MaxTokens int       `json:"max_tokens"`
 		Stream    bool      `json:"stream"`
@@ -58,7 +59,7 @@ func (a Anthropic) Ask(ctx context.Context, q stage.Question) (string, error) {
 			// If the ledger is away, the next write says so.
 			_ = a.Track.Note(ctx, queries.LevelWarn, fmt.Sprintf("Trying again in %s: %s", pause.Round(100*time.Millisecond), firstLine(err)), nil)
 		}))
-	if err != nil && ctx.Err() == nil {
+	if _, paused := errors.AsType[*backoff.RetryAfterError](err); paused {
 		return "", errors.New(firstLine(err))
 	}
 	return text, err
@@ -174,7 +175,9 @@ func (r *reply) read(stream io.Reader, heard func()) error {
 		case e.Type == "error":
 			return backoff.Permanent(fmt.Errorf("API Error: %w", e.Error))
 		case e.Type == "message_stop" && stopReason != "end_turn": // asking the same again would end the same
-			return backoff.Permanent(fmt.Errorf("the model did not finish its answer: its stop_reason is %q, with max_tokens at %d", stopReason, maxTokens))
+			return backoff.Permanent(journal.Failure{
+				Mode: stage.BadAnswer, Why: fmt.Sprintf("The model did not finish its answer: its stop_reason is %q, with max_tokens at %d.", stopReason, maxTokens),
+			})
 		case e.Type == "message_stop":
 			return nil
 		}
@@ -193,7 +196,7 @@ func (a Anthropic) record(ctx context.Context, r reply) error {
 		Input: r.usage.Input, Output: r.usage.Output, CacheRead: r.usage.CacheRead, CacheWrite: r.usage.CacheWrite,
 	}
 	response.Scrub()
-	return a.Track.Ledger.Feed(context.WithoutCancel(ctx), session.Session{
+	return a.Track.Feed(context.WithoutCancel(ctx), session.Session{
 		Agent: API, ID: a.Track.Session, Ending: session.Ending{AsOf: now}, Responses: []session.Response{response},
 	})
 }

@@ -78,7 +78,7 @@ func (c *CLI) Record(ctx context.Context, sessions ...session.Session) error {
 	for i := range sessions {
 		sessions[i].Events = slices.DeleteFunc(slices.Clone(sessions[i].Events), c.repeats)
 	}
-	return c.track.Ledger.Feed(ctx, sessions...)
+	return c.track.Feed(ctx, sessions...)
 }
 
 func (c *CLI) repeats(e session.Event) bool { return c.staged && e.Tool == "" && !e.IsFailure() }

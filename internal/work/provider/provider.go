@@ -3,6 +3,7 @@ package provider
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -78,12 +79,21 @@ func (s Settings) ProviderOf(d skill.Definition, tier skill.Tier) string {
 
 type choice struct{ provider, model string }
 
+func (s Settings) choiceOf(d skill.Definition, tier skill.Tier) choice {
+	c := choice{s.ProviderOf(d, tier), s.Models.of(tier)}
+	if c.provider == API {
+		c.model = cmp.Or(c.model, apiModels[tier])
+	}
+	return c
+}
+
 // Plan is who answers each tier of one skill.
 type Plan struct {
 	Network []string // that the agents need
 	Secrets redact.Known
 
 	settings  Settings
+	skill     skill.Definition
 	choices   map[skill.Tier]choice
 	variables map[string][]string // by provider
 	endpoints []string
@@ -91,18 +101,15 @@ type Plan struct {
 
 // Plan checks that each tier of a skill has a provider that can be reached. A skill with no stages has the standard tier alone.
 func (s Settings) Plan(d skill.Definition) (Plan, error) {
-	p := Plan{settings: s, choices: map[skill.Tier]choice{}, variables: map[string][]string{}}
+	p := Plan{settings: s, skill: d, choices: map[skill.Tier]choice{}, variables: map[string][]string{}}
 	stages := d.Stages
 	if len(stages) == 0 {
 		stages = []skill.Stage{{Tier: skill.Standard}}
 	}
 	for _, st := range stages {
-		c := choice{s.ProviderOf(d, st.Tier), s.Models.of(st.Tier)}
+		c := s.choiceOf(d, st.Tier)
 		if c.provider == API && len(d.Stages) == 0 {
 			return p, fmt.Errorf("skill %s has no stages, so it needs an agent's CLI, and not --provider %s", d.ID, API)
-		}
-		if c.provider == API {
-			c.model = cmp.Or(c.model, apiModels[st.Tier])
 		}
 		if _, planned := p.variables[c.provider]; !planned {
 			if err := p.reach(c.provider); err != nil {
@@ -142,7 +149,7 @@ func (p *Plan) reach(provider string) error {
 		return fmt.Errorf("provider %s needs %s: export it, or choose another with --provider", provider, strings.Join(wanted, " or "))
 	case provider == string(repository.Command) && len(s.Repo.Command) == 0:
 		return errors.New("provider command needs --command, which gets each prompt on standard input")
-	case names == nil:
+	case names == nil && provider != string(repository.Command):
 		p.endpoints = append(p.endpoints, s.Repo.Network...)
 	}
 	env, err := agent.Environment(repository.Repo{Agent: repository.Agent(provider), Env: slices.Concat(names, s.Repo.Env)}, s.Getenv)
@@ -153,14 +160,20 @@ func (p *Plan) reach(provider string) error {
 // Providers returns the names of those that the plan uses.
 func (p Plan) Providers() []string { return slices.Sorted(maps.Keys(p.variables)) }
 
-// String tells one plan from another, as in "claude" or "fast: anthropic claude-haiku-5-5, deep: codex".
+// String tells one set of settings from another, as in "claude" or "fast: pi, standard: pi, deep: codex".
+// It names the tiers that the skill does not use too, so that a change of a stage's tier can be compared.
 func (p Plan) String() string {
 	var named, plain []string
 	for _, tier := range skill.Tiers {
-		if c, ok := p.choices[tier]; ok {
-			name := strings.TrimSpace(c.provider + " " + c.model)
-			named, plain = append(named, string(tier)+": "+name), append(plain, name)
+		if len(p.skill.Stages) == 0 && tier != skill.Standard {
+			continue
 		}
+		c := p.settings.choiceOf(p.skill, tier)
+		name := strings.TrimSpace(c.provider + " " + c.model)
+		if c.provider == string(repository.Command) {
+			name += fmt.Sprintf(" %.4x", sha256.Sum256(fmt.Append(nil, p.settings.Repo.Command)))
+		}
+		named, plain = append(named, string(tier)+": "+name), append(plain, name)
 	}
 	if len(slices.Compact(plain)) == 1 {
 		return plain[0]
@@ -168,12 +181,12 @@ func (p Plan) String() string {
 	return strings.Join(named, ", ")
 }
 
-// LooksScripted reports whether any model is on this machine, or there is none.
+// LooksScripted reports whether any model is on this machine, or is not known: a command may be anything.
 func (p Plan) LooksScripted() bool {
-	return len(p.endpoints) == 0 || slices.ContainsFunc(p.endpoints, func(host string) bool {
+	return len(p.endpoints) == 0 || slices.Contains(p.Providers(), string(repository.Command)) || slices.ContainsFunc(p.endpoints, func(host string) bool {
 		name := (&url.URL{Host: host}).Hostname()
 		address, err := netip.ParseAddr(name)
-		return name == "localhost" || err == nil && address.IsLoopback()
+		return strings.EqualFold(name, "localhost") || err == nil && (address.IsLoopback() || address.IsUnspecified())
 	})
 }
 

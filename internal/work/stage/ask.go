@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/runloft/runloft/internal/base/jsonfile"
 	"github.com/runloft/runloft/internal/catalog/chain"
 	"github.com/runloft/runloft/internal/catalog/skill"
 	"github.com/runloft/runloft/internal/work/journal"
@@ -75,7 +76,7 @@ func (f Faults) OrNil() error {
 // Asker asks the stages of one run.
 type Asker struct {
 	Chain     chain.Chain
-	Values    chain.Values // it adds each accepted answer's
+	Values    chain.Values // it adds the properties that each accepted answer's schema declares
 	Providers map[skill.Tier]Provider
 	Limit     int
 	Track     *track.Track
@@ -106,7 +107,7 @@ func (a *Asker) Ask(ctx context.Context, id string, check Check) (Answer, error)
 		faults.List = faults.List[:min(len(faults.List), maxFaults)]
 		first, _, _ := strings.Cut(faults.List[0], "\n")
 		message := fmt.Sprintf("The answer of %s is refused: %.300s", id, first)
-		if err := a.Track.Note(ctx, queries.LevelWarn, message, chain.Encode(Entry{Stage: id, Attempt: attempt, Faults: faults.List})); err != nil {
+		if err := a.Track.Note(ctx, queries.LevelWarn, message, jsonfile.Encode(Entry{Stage: id, Attempt: attempt, Faults: faults.List})); err != nil {
 			return Answer{}, err
 		}
 		if attempt > maxReturns {
@@ -130,7 +131,7 @@ func (a *Asker) exchange(ctx context.Context, s chain.Stage, attempt int, q Ques
 	if attempt > 1 {
 		message = fmt.Sprintf("Asking %s again, attempt %d of %d.", s.ID, attempt, maxReturns+1)
 	}
-	if err := a.Track.Step(ctx, s.State, "", message+fitNotes[q.Fit], chain.Encode(Entry{Stage: s.ID, Attempt: attempt, Envelope: &q.Envelope, Fit: q.Fit})); err != nil {
+	if err := a.Track.Step(ctx, s.State, "", message+fitNotes[q.Fit], jsonfile.Encode(Entry{Stage: s.ID, Attempt: attempt, Envelope: &q.Envelope, Fit: q.Fit})); err != nil {
 		return "", err
 	}
 	text, err := a.Providers[s.Tier].Ask(ctx, q)
@@ -138,7 +139,7 @@ func (a *Asker) exchange(ctx context.Context, s chain.Stage, attempt int, q Ques
 		return "", err
 	}
 	text = text[:min(len(text), maxAnswer)] // and so it is no JSON
-	return text, a.Track.Note(ctx, queries.LevelDebug, "The answer of "+s.ID+".", chain.Encode(Entry{Stage: s.ID, Attempt: attempt, Answer: &text}))
+	return text, a.Track.Note(ctx, queries.LevelDebug, "The answer of "+s.ID+".", jsonfile.Encode(Entry{Stage: s.ID, Attempt: attempt, Answer: &text}))
 }
 
 var fenced = regexp.MustCompile("(?is)^```(?:json)?\\s(.*)```$")
@@ -149,16 +150,18 @@ func (a *Asker) judge(ctx context.Context, s chain.Stage, q Question, text strin
 	if faults := s.Output.Check(document); faults != nil {
 		return Answer{}, Faults{List: faults}
 	}
-	answer := Answer{JSON: chain.Encode(json.RawMessage(document)), question: q, readsFiles: a.Providers[s.Tier].ReadsFiles()}
+	answer := Answer{JSON: jsonfile.Encode(json.RawMessage(document)), question: q, readsFiles: a.Providers[s.Tier].ReadsFiles()}
 	if err := check(answer); err != nil {
 		return Answer{}, err
 	}
-	if s.Repairs == "" {
-		if err := json.Unmarshal(answer.JSON, &a.Values); err != nil {
-			return Answer{}, err
+	var given chain.Values
+	_ = json.Unmarshal(answer.JSON, &given) // its schema is an object's
+	for _, name := range s.Output.Names() {
+		if given[name] != nil && s.Repairs == "" && a.Chain.Constants[name] == nil {
+			a.Values[name] = given[name]
 		}
 	}
-	return answer, a.Track.Note(ctx, queries.LevelInfo, "The answer of "+s.ID+" is accepted.", chain.Encode(Entry{Stage: s.ID, Seal: a.Memory.seal(s, text)}))
+	return answer, a.Track.Note(ctx, queries.LevelInfo, "The answer of "+s.ID+" is accepted.", jsonfile.Encode(Entry{Stage: s.ID, Seal: a.Memory.seal(s, text)}))
 }
 
 // recall takes the answer of the run that this one resumes, if that still passes.
@@ -169,7 +172,7 @@ func (a *Asker) recall(ctx context.Context, s chain.Stage, check Check) (_ Answe
 	}
 	q, err := a.question(s, nil)
 	if err == nil {
-		err = a.Track.Step(ctx, s.State, "", "Stage "+s.ID+" has its answer from the earlier run.", chain.Encode(Entry{Stage: s.ID, Answer: &text}))
+		err = a.Track.Step(ctx, s.State, "", "Stage "+s.ID+" has its answer from the earlier run.", jsonfile.Encode(Entry{Stage: s.ID, Answer: &text}))
 	}
 	if err != nil {
 		return Answer{}, false, err

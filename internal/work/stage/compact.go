@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/runloft/runloft/internal/catalog/chain"
+	"github.com/runloft/runloft/internal/base/jsonfile"
 )
 
 // What compacting keeps of each string, list and map.
@@ -16,9 +16,7 @@ const (
 
 // compact shortens what is long at any depth of a value, and leaves a mark at each cut.
 func compact(value json.RawMessage) json.RawMessage {
-	if value = bytes.TrimSpace(value); len(value) <= keptItems {
-		return value
-	}
+	value = bytes.TrimSpace(value)
 	// The value is valid, and its first byte gives its type.
 	switch value[0] {
 	case '"':
@@ -26,22 +24,22 @@ func compact(value json.RawMessage) json.RawMessage {
 		_ = json.Unmarshal(value, &text)
 		if runes := []rune(text); len(runes) > keptCharacters {
 			cut := len(runes) - keptCharacters
-			return chain.Encode(string(runes[:keptCharacters/2]) + leftOut(cut, "characters") + string(runes[keptCharacters/2+cut:]))
+			return jsonfile.Encode(string(runes[:keptCharacters/2]) + leftOut(cut, "characters") + string(runes[keptCharacters/2+cut:]))
 		}
 	case '[':
 		var items []json.RawMessage
 		_ = json.Unmarshal(value, &items)
 		if cut := len(items) - keptItems; cut > 0 {
-			items = append(items[:keptItems], chain.Encode(leftOut(cut, "items")))
+			items = append(items[:keptItems], jsonfile.Encode(leftOut(cut, "items")))
 		}
 		for i := range items {
 			items[i] = compact(items[i])
 		}
-		return chain.Encode(items)
+		return jsonfile.Encode(items)
 	case '{':
 		members := membersOf(value)
 		if cut := len(members) - keptItems; cut > 0 {
-			members = append(members[:keptItems], member{"…", chain.Encode(leftOut(cut, "keys"))})
+			members = append(members[:keptItems], member{"…", jsonfile.Encode(leftOut(cut, "keys"))})
 		}
 		for i := range members {
 			members[i].value = compact(members[i].value)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/runloft/runloft/internal/base/jsonfile"
 	"github.com/runloft/runloft/internal/catalog/chain"
 	"github.com/runloft/runloft/internal/work/journal"
 )
@@ -75,7 +76,7 @@ func Assemble(s chain.Stage, values chain.Values, rejection *Rejection, bounds B
 		}
 	}
 	if rejection != nil {
-		members = append(members, member{"previous_attempt", chain.Encode(rejection)})
+		members = append(members, member{"previous_attempt", jsonfile.Encode(rejection)})
 	}
 	whole := object(members)
 	q := Question{Envelope: Envelope{Task: s.Task, Instructions: s.Instructions, Context: whole, OutputSchema: s.Output.JSON, ReturnFormat: "json_only"}}
@@ -94,7 +95,7 @@ func Assemble(s chain.Stage, values chain.Values, rejection *Rejection, bounds B
 		return q, journal.Failure{Mode: TooLarge, Why: tooLarge + " Its provider cannot read the context from a file: give it less input, raise --envelope-kb, or choose an agent's CLI."}
 	}
 	q.Fit, q.Artifact = InFile, whole
-	q.Envelope.Context = chain.Encode(artifact{ArtifactPath, "The context is too large for this message. All of it is in that file in your current folder, as one JSON object. Read it before you answer."})
+	q.Envelope.Context = jsonfile.Encode(artifact{ArtifactPath, "The context is too large for this message. All of it is in that file in your current folder, as one JSON object. Read it before you answer."})
 	if q.size() > bounds.Limit {
 		return q, journal.Failure{Mode: TooLarge, Why: tooLarge + " Its prompt and schema alone are past that: shorten them, or raise --envelope-kb."}
 	}
@@ -102,7 +103,7 @@ func Assemble(s chain.Stage, values chain.Values, rejection *Rejection, bounds B
 }
 
 // Text is the message to the model.
-func (q Question) Text() string { return string(chain.Encode(q.Envelope)) }
+func (q Question) Text() string { return string(jsonfile.Encode(q.Envelope)) }
 
 func (q Question) size() int { return len(q.Text()) }
 
@@ -111,7 +112,7 @@ func Example(s chain.Stage) Envelope {
 	values := chain.Values{}
 	for _, source := range s.Sources {
 		if values[source.Name] = source.Example; source.Example == nil {
-			values[source.Name] = chain.Encode("‹from " + source.From + "›")
+			values[source.Name] = jsonfile.Encode("‹from " + source.From + "›")
 		}
 	}
 	q, _ := Assemble(s, values, nil, Bounds{Limit: DefaultLimit}) // one that is too large is shown compacted
@@ -127,7 +128,7 @@ type member struct {
 func object(members []member) json.RawMessage {
 	texts := make([]string, len(members))
 	for i, m := range members {
-		texts[i] = string(chain.Encode(m.name)) + ":" + string(chain.Encode(m.value))
+		texts[i] = string(jsonfile.Encode(m.name)) + ":" + string(jsonfile.Encode(m.value))
 	}
 	return json.RawMessage("{" + strings.Join(texts, ",") + "}")
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/runloft/runloft/internal/base/jsonfile"
 	"github.com/runloft/runloft/internal/catalog/chain"
 	"github.com/runloft/runloft/internal/catalog/skill"
 	"github.com/runloft/runloft/internal/cli/app/apptest"
@@ -19,7 +20,7 @@ func TestAnEnvelopeIsCompactedOnlyIfItMustBeAndThenGoesToAFile(t *testing.T) {
 	for i := range 60 {
 		table[fmt.Sprintf("k%02d", i)] = make([]int, 70)
 	}
-	values := chain.Values{"text": chain.Encode("<" + strings.Repeat("é", 9998) + ">"), "nested": chain.Encode(table), "other": chain.Encode(1)}
+	values := chain.Values{"text": jsonfile.Encode("<" + strings.Repeat("é", 9998) + ">"), "nested": jsonfile.Encode(table), "other": jsonfile.Encode(1)}
 	assemble := func(limit int, readsFiles bool) (stage.Question, error) {
 		return stage.Assemble(s, values, nil, stage.Bounds{Limit: limit, ReadsFiles: readsFiles})
 	}

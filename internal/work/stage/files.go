@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runloft/runloft/internal/catalog/chain"
+	"github.com/runloft/runloft/internal/base/jsonfile"
 	"github.com/runloft/runloft/internal/work/lab"
 )
 
@@ -31,7 +31,7 @@ func (a Answer) CheckFiles(ctx context.Context, l *lab.Lab, files []lab.File, fa
 		if err != nil {
 			return err
 		}
-		if !strings.Contains(string(a.question.Envelope.Context), string(chain.Encode(old.Content))) {
+		if !strings.Contains(string(a.question.Envelope.Context), string(jsonfile.Encode(old.Content))) {
 			faults.Add("%s exists, and the context does not show all of it, so you cannot replace it: leave it alone, and say what is missing", file.Path)
 		}
 	}

@@ -72,3 +72,15 @@ func (t *Track) Report(ctx context.Context, e run.Error) error {
 	e.Message = t.Secrets.Text(e.Message)
 	return t.Ledger.Report(ctx, e)
 }
+
+// Feed records an agent's transcript, or a model's usage.
+func (t *Track) Feed(ctx context.Context, sessions ...session.Session) error {
+	for i := range sessions {
+		sessions[i].Events = slices.Clone(sessions[i].Events)
+		for j := range sessions[i].Events {
+			e := &sessions[i].Events[j]
+			e.Message, e.Command, e.Diff = t.Secrets.Replace(e.Message), t.Secrets.Replace(e.Command), t.Secrets.Replace(e.Diff)
+		}
+	}
+	return t.Ledger.Feed(ctx, sessions...)
+}
