@@ -53,7 +53,7 @@ func (l Listing) Has(path string) bool { return l[path].Path != "" }
 func (l Listing) CheckPath(name string) error {
 	inGit := slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return strings.EqualFold(part, ".git") })
 	if !fs.ValidPath(name) || name == "." || inGit || strings.ContainsFunc(name, func(r rune) bool { return r == '\\' || !unicode.IsPrint(r) }) {
-		return fmt.Errorf("%q is no plain path inside the checkout: write it from the top, with no ./ or ..", name)
+		return fmt.Errorf("%q is no plain path inside the checkout: write it from the top, with no ./ or ../ in it", name)
 	}
 	if l[name].IsLink() {
 		return fmt.Errorf("%s is a link, which may lead out of the checkout", name)
