@@ -61,7 +61,7 @@ func TestADiffShowsItsConcernsAndOnlyItsApprovalRestartsTheIssue(t *testing.T) {
 	}
 	wanted, unwanted := hold("1"), hold("2")
 
-	page := ada.Visit(ada.Visit("/work").WantCount(".issues button", 0).Href(rowOf(withPeople, "1")+" .button")).
+	page := ada.Visit(ada.Visit("/work").WantCount(".issues button[value=retry]", 2).Href(rowOf(withPeople, "1")+" .button")).
 		WantText("#risks", "lint.yml steers CI").WantText("article", "Nothing of it is pushed until it is approved")
 	apptest.Equal(t, "the patch", []string{page.Words(".patch .muted"), page.Words(".patch del"), page.Words(".patch ins")}, []string{
 		"old mode 100644 new mode 100755 @@ -1,4 +1,4 @@", "- vet: {steps: [run: go vet ./...]} --- a removed line", "+ lint: {steps: [run: make lint]} +++ an added line",

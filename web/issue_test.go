@@ -72,16 +72,16 @@ func TestWithoutATokenAFailureGroupFillsInTheHostsForm(t *testing.T) {
 	ada.Visit(group).WantCount("form[action$='/issue']", 0)
 
 	app.Sync(registry.Files{
-		registry.ReposFile:                       []byte("repos:\n" + declaration("acme/api", "https://git.example.com", "UNSET_SHOP_TOKEN") + declaration(shopRepo, shopPage, "UNSET_SHOP_TOKEN")),
-		"docs/runbooks/failures/UNCLASSIFIED.md": []byte("# Unknown\n\n" + strings.Repeat("A long runbook. ", 1000)),
+		registry.ReposFile: []byte("repos:\n" + declaration("acme/api", "https://git.example.com", "UNSET_SHOP_TOKEN") + declaration(shopRepo, shopPage, "UNSET_SHOP_TOKEN")),
+		"docs/runbooks/failures/ENV.COMMAND_NOT_FOUND.md": []byte("# Unknown\n\n" + strings.Repeat("A long runbook. ", 1000)),
 	})
 	_, fields := filledIn(group)
 	wantIn(t, fields.Get("title"), "EADDRINUSE")
 	wantIn(t, fields.Get("body"), app.URL+group, portTaken, "> ## Diagnose")
 	ada.Submit(group+"/issue", form("repo", shopRepo)).Want(http.StatusConflict).WantText("[role=alert]", "UNSET_SHOP_TOKEN is not set")
 
-	address, fields := filledIn(report("first words " + strings.Repeat("é", 20_000) + " last words"))
-	wantIn(t, fields.Get("body"), "first words", "last words", "/failures/modes/UNCLASSIFIED")
+	address, fields := filledIn(report("bash: pnpm: command not found\nfirst words " + strings.Repeat("é", 20_000) + " last words"))
+	wantIn(t, fields.Get("body"), "first words", "last words", "/failures/modes/ENV.COMMAND_NOT_FOUND")
 	if len(address) > 8000 {
 		t.Errorf("a host would refuse an address of %d bytes", len(address))
 	}

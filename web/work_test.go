@@ -24,7 +24,7 @@ import (
 const (
 	withPeople  = "[aria-label='Waiting for a person']"
 	withWorkers = "[aria-label='With the workers']"
-	ended       = "[aria-label='Recently ended']"
+	ended       = "[aria-label='Ended or idle']"
 )
 
 func rowOf(band, issue string) string {
@@ -93,9 +93,9 @@ func TestADaysLimitsAreShownAndUnknownCostIsNotZero(t *testing.T) {
 	app, ada := setUp(t)
 	s := newShop(t, app)
 	s.take("1", "With no usage").turn("Plan it.")
-	ada.Visit("/work").WantText("#repos", "An unknown part of $5.00 · 1 of 2 runs").WantCount("#repos .badge", 0)
+	ada.Visit("/work").WantText("#repos", "Cost unknown, of a budget of $5.00 · 1 of 2 runs").WantCount("#repos .badge", 0)
 	s.take("2", "With no price").turn("Plan it.", session.Response{Model: "home-made", Input: 1000})
-	ada.Visit("/work").WantText("#repos", "At its limit", "An unknown part of $5.00 · 2 of 2 runs").WantText(rowOf("", "2"), "cost unknown")
+	ada.Visit("/work").WantText("#repos", "At its limit", "Cost unknown, of a budget of $5.00 · 2 of 2 runs").WantText(rowOf("", "2"), "cost unknown")
 
 	app.Wait(listing.Day)
 	ada.Visit("/work").WantText("#repos", "$0.00 of $5.00 · 0 of 2 runs")
@@ -182,7 +182,7 @@ func TestASupervisedRunSaysHowItEndedAndWhatFollowed(t *testing.T) {
 		WantText("#run-output", "Spec review", "The spec waits for approval.").WantCount("#run-output a[href='"+waits.ReviewURL+"']", 1)
 	page = ada.Visit(page.Href("#run-head [rel=next]")).WantCount("[rel=prev][href='"+first.URL()+"']", 1).
 		WantText("#run-output", "Needs info", "FAIL: TestTotal", "The test wants the old rounding.", "May the test change?", "the host answered 502")
-	page = ada.Visit(page.Href("#run-head [rel=next]")).WantCount("#run-head [rel=next]", 0).WantText("#run-side", "Verified: a worker ran the checks").
+	page = ada.Visit(page.Href("#run-head [rel=next]")).WantCount("#run-head [rel=next]", 0).WantText("#run-side", "Verified: Runloft ran the checks").
 		WantText("#run-output", "make check passed on a clean checkout of 9fceb02", "ci / test", "20 lines in 2 files")
 	ada.Visit(page.Href("#run-output header a")).WantText("pre", `"changed_lines": 20`)
 

@@ -133,7 +133,7 @@ func (r flushResult) String() string {
 	if r.Waiting == 0 {
 		return "The destination answers, and nothing is waiting to be sent."
 	}
-	return "Another process is sending " + counted(r.Waiting, "transcript", "transcripts") + "."
+	return "Another process is sending " + counted(r.Waiting, "update", "updates") + "."
 }
 
 func (f hookFlushCommand) Run(ctx context.Context, e *environment, c *hookCommand) error {
@@ -178,5 +178,5 @@ func (f hookFlushCommand) Run(ctx context.Context, e *environment, c *hookComman
 	if err := deliver(ctx); err != nil {
 		return err
 	}
-	return e.print(flushResult{Waiting: len(courier.Spool.Waiting())})
+	return e.print(flushResult{Waiting: courier.Spool.Count()})
 }

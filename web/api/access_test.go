@@ -34,7 +34,8 @@ func TestEveryRouteAsEveryRole(t *testing.T) {
 	app.Sync(registry.Files{registry.PatternFile("a"): []byte("{name: A, problem: B, resolutions: [C]}")})
 	review, _ := pendingReview(app, "bo")
 	fill := strings.NewReplacer("/patterns/:id", "/patterns/a", "/runs/:id", admin.Start("fix-issue"), ":code", "UNCLASSIFIED", "/skills/:id", "/skills/fix-ci",
-		"/reviews/:id", review, "/memory", "/memory?scope=project", "/search", "/search?q=a", "/checkpoints", "/checkpoints?machine=m")
+		"/reviews/:id", review, "/memory", "/memory?scope=project", "/search", "/search?q=a", "/checkpoints", "/checkpoints?machine=m",
+		"/comparisons", "/comparisons?before=a&after="+apptest.As[api.Skill](admin.Get("/skills/fix-ci")).Revision)
 
 	for _, route := range app.Router.Routes() {
 		path, isAPI := strings.CutPrefix(route.Path, api.Prefix)

@@ -67,7 +67,7 @@ func TestOnlyARefusalMakesACourierGiveATranscriptUp(t *testing.T) {
 		})
 		apptest.Equal(t, name+": arrived", arrived, []string{"shop"})
 		apptest.Equal(t, name+": failed", err != nil, tt.waiting > 0)
-		apptest.Equal(t, name+": waiting", len(p.spool.Waiting()), tt.waiting)
+		apptest.Equal(t, name+": waiting", p.spool.Count(), tt.waiting)
 	}
 }
 

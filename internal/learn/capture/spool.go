@@ -81,8 +81,11 @@ func (s Spool) notes() (notes []note) {
 // IsEmpty reports whether there is nothing to deliver.
 func (s Spool) IsEmpty() bool { return len(s.notes()) == 0 }
 
-// Waiting returns the transcripts that have not been delivered yet.
-func (s Spool) Waiting() []string { return pathsOf(s.notes()) }
+// Count returns how many transcripts, and notes of sessions' starts, have not been delivered yet.
+func (s Spool) Count() int {
+	notes := s.notes()
+	return len(pathsOf(notes)) + len(slices.DeleteFunc(notes, func(n note) bool { return n.start == nil }))
+}
 
 func pathsOf(notes []note) (paths []string) {
 	for _, n := range notes {

@@ -31,11 +31,11 @@ func (m *team) leavesAChild() (begun, gone <-chan struct{}) {
 func TestTheTimeLimitEndsTheWholeProcessTree(t *testing.T) {
 	t.Parallel()
 	m := newTeam(t, forgetest.Gitea(t))
-	m.declare(registry.Files{registry.SkillsFile: []byte("skills: [{id: fix-issue, max_duration_s: 12}]")})
+	m.declare(registry.Files{registry.SkillsFile: []byte("skills: [{id: fix-issue, max_duration_s: 25}]")})
 	_, gone := m.leavesAChild()
 	o := m.takes(phase.NeedsInfo, 1)
 	await(t, "the agent's child has ended", gone)
-	wantText(t, m.lastComment(), "time limit of 12 s")
+	wantText(t, m.lastComment(), "time limit of 25 s")
 	m.wantFailed(o, string(fault.Timeout))
 }
 

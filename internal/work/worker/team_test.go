@@ -3,9 +3,11 @@ package worker_test
 import (
 	"cmp"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"maps"
 	"net/http"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -31,7 +33,10 @@ import (
 
 // These tests run the built program, with real git, Postgres and bubblewrap.
 
-func TestMain(m *testing.M) { dbtest.Main(m) }
+func TestMain(m *testing.M) {
+	_ = flag.Set("test.parallel", fmt.Sprint(max(5, runtime.NumCPU()))) // a default: they spend much of their time waiting
+	dbtest.Main(m)
+}
 
 // team has a repository with one issue that is ready, a Runloft, and a puppet for an agent.
 type team struct {
