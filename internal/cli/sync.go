@@ -141,5 +141,5 @@ func (c syncCommand) send(ctx context.Context, submission rollout.Submission) (r
 	if err != nil {
 		return rollout.Outcome{}, err
 	}
-	return client.Read[rollout.Outcome](server.SubmitRegistryWithBody(ctx, "application/json", bytes.NewReader(body)))
+	return client.Read[rollout.Outcome](server.SubmitRegistryWithBody(ctx, client.JSON, bytes.NewReader(body)))
 }

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/runloft/runloft/internal/base/wait"
 )
 
 // Courier delivers what a spool holds.
@@ -42,17 +44,17 @@ func (c Courier) Greet(ctx context.Context) error {
 }
 
 func (c Courier) drain(ctx context.Context) error {
-	wait, lastWell := settleFor, time.Now()
+	rest, lastWell := settleFor, time.Now()
 	for notes := c.Spool.notes(); len(notes) > 0; notes = c.Spool.notes() {
 		switch err := c.deliver(ctx, notes); {
 		case err == nil:
-			wait, lastWell = settleFor, time.Now()
+			rest, lastWell = settleFor, time.Now()
 		case time.Since(lastWell) >= c.Patience:
 			return err
 		default:
-			wait = min(2*wait, maxBackOff)
+			rest = min(2*rest, maxBackOff)
 		}
-		if len(c.Spool.notes()) > 0 && !sleep(ctx, wait) {
+		if len(c.Spool.notes()) > 0 && wait.For(ctx, rest) != nil {
 			return ctx.Err()
 		}
 	}

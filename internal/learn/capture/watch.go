@@ -3,6 +3,8 @@ package capture
 import (
 	"context"
 	"time"
+
+	"github.com/runloft/runloft/internal/base/wait"
 )
 
 const (
@@ -14,8 +16,8 @@ const (
 // Watch imports what find gives, again and again until ctx ends, and reports
 // each round. It polls, which also works in containers and on network folders.
 func (im *Importer) Watch(ctx context.Context, find func() Found, report func(Summary, error)) {
-	greeted, wait := time.Now(), watchEvery
-	for sleep(ctx, wait) {
+	greeted, rest := time.Now(), watchEvery
+	for wait.For(ctx, rest) == nil {
 		begun := time.Now()
 		summary, err := im.Import(ctx, find())
 		if err == nil && time.Since(greeted) > greetEvery {
@@ -26,20 +28,10 @@ func (im *Importer) Watch(ctx context.Context, find func() Found, report func(Su
 		}
 		report(summary, err)
 		if err != nil {
-			wait = min(2*wait, maxBackOff)
+			rest = min(2*rest, maxBackOff)
 		} else {
 			// However many files there are, it rests for most of the time.
-			wait = min(max(watchEvery, 5*time.Since(begun)), maxBackOff)
+			rest = min(max(watchEvery, 5*time.Since(begun)), maxBackOff)
 		}
-	}
-}
-
-// sleep reports whether it slept for all of d.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
 	}
 }

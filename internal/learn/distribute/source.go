@@ -40,6 +40,6 @@ func (r Remote) Catalog(ctx context.Context) (Catalog, error) {
 
 // Record implements Source.
 func (r Remote) Record(ctx context.Context, a Application) error {
-	_, err := client.Read[json.RawMessage](r.RecordApplicationWithBody(ctx, "application/json", bytes.NewReader(jsonfile.Encode(a))))
+	_, err := client.Read[json.RawMessage](r.RecordApplicationWithBody(ctx, client.JSON, bytes.NewReader(jsonfile.Encode(a))))
 	return err
 }

@@ -44,11 +44,16 @@ func (p *Procedure) red(ctx context.Context) error {
 		return err
 	}
 	var observed []json.RawMessage
-	for i, r := range p.packages {
-		observed = append(observed, extended(r.raw, "observed", jsonfile.Encode(p.proofs[i].observed)))
+	for i := range p.packages {
+		observed = append(observed, p.observedPackage(i))
 	}
 	p.Values["red_packages"] = jsonfile.Encode(observed)
 	return p.noteProofs(ctx, p.proofs)
+}
+
+// observedPackage is a package as the model wrote it, with what its proof was seen to do.
+func (p *Procedure) observedPackage(i int) json.RawMessage {
+	return extended(p.packages[i].raw, "observed", jsonfile.Encode(p.proofs[i].observed))
 }
 
 func (p *Procedure) repairRed(ctx context.Context) error {
@@ -71,7 +76,6 @@ func (p *Procedure) repairRed(ctx context.Context) error {
 		p.Values["failing_packages"] = jsonfile.Encode(slices.DeleteFunc(slices.Clone(p.packages), func(r kept[proof]) bool {
 			return !slices.Contains(failingIDs(failures), r.value.WorkflowID)
 		}))
-		p.Values["failing_workflows"] = p.failingWorkflows(failures)
 		if changed, err := p.repair(ctx, "red_repair", failures, &settled); err != nil || !changed {
 			return err
 		}
@@ -94,6 +98,7 @@ func (p *Procedure) checkRuntime() error {
 // failingProofs names, for each, the files in its output and those of its workflow.
 func (p *Procedure) failingProofs(ctx context.Context) (failures []failure, err error) {
 	listing, err := p.Lab.List(ctx, p.Lab.Work)
+	paths := slices.Sorted(maps.Keys(listing))
 	for i, r := range p.proofs {
 		result := r.observed.With
 		if result == nil || result.Passed() {
@@ -104,7 +109,7 @@ func (p *Procedure) failingProofs(ctx context.Context) (failures []failure, err 
 			f.Origin = inRuntime
 		}
 		words := strings.FieldsFunc(strings.ReplaceAll(result.Output, lab.Folder, ""), func(r rune) bool { return strings.ContainsRune(" \t\n\"'`:,()[]", r) })
-		for _, path := range slices.Sorted(maps.Keys(listing)) {
+		for _, path := range paths {
 			if slices.Contains(words, path) || slices.Contains(words, "./"+path) {
 				f.blamed = append(f.blamed, path)
 			}
@@ -136,7 +141,7 @@ func (p *Procedure) review(ctx context.Context) error {
 	var withPackages []json.RawMessage
 	for i, v := range inOrder(p, reviewed.Verdicts, idOf) {
 		p.proofs[i].verdict = v.value.Verdict
-		withPackages = append(withPackages, extended(v.raw, "package", extended(p.packages[i].raw, "observed", jsonfile.Encode(p.proofs[i].observed))))
+		withPackages = append(withPackages, extended(v.raw, "package", p.observedPackage(i)))
 	}
 	p.Values["red_review"] = jsonfile.Encode(withPackages)
 	return nil

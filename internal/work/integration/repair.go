@@ -87,6 +87,9 @@ func (p *Procedure) repair(ctx context.Context, id string, failures []failure, s
 		}
 	}
 	p.Values["errors"], p.Values["files"] = jsonfile.Encode(failures), jsonfile.Encode(files)
+	p.Values["failing_workflows"] = jsonfile.Encode(slices.DeleteFunc(slices.Clone(p.workflows), func(w kept[workflow]) bool {
+		return !slices.Contains(failingIDs(failures), w.value.ID)
+	}))
 
 	m, err := ask(ctx, p, id, func(m mend, x *exam) error { return p.examineMend(ctx, x, m, failures) })
 	if err != nil {

@@ -158,14 +158,9 @@ func (p *Procedure) validate(ctx context.Context) error {
 		if len(failures) == 0 {
 			return nil
 		}
-		p.Values["failing_workflows"] = p.failingWorkflows(failures)
 		if changed, err := p.repair(ctx, "validate_repair", failures, &settled); err != nil || !changed {
 			return err
 		}
 		p.Values["workflows"] = jsonfile.Encode(p.workflows)
 	}
-}
-
-func (p *Procedure) failingWorkflows(failures []failure) json.RawMessage {
-	return jsonfile.Encode(slices.DeleteFunc(slices.Clone(p.workflows), func(w kept[workflow]) bool { return !slices.Contains(failingIDs(failures), w.value.ID) }))
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/runloft/runloft/internal/work/agent"
 	"github.com/runloft/runloft/internal/work/forge"
 	"github.com/runloft/runloft/internal/work/journal"
+	"github.com/runloft/runloft/internal/work/lab"
 	"github.com/runloft/runloft/internal/work/prompt"
 	"github.com/runloft/runloft/internal/work/provider"
 )
@@ -47,6 +48,11 @@ func (j *Job) takeTurns(ctx context.Context) (err error) {
 	return cmp.Or(err, t.gather(context.WithoutCancel(ctx)))
 }
 
+// code is the work so far, without the documents.
+func (t *turns) code(ctx context.Context) (lab.Tree, error) {
+	return t.Lab.Without(ctx, t.Lab.Work, documents[0].Path, documents[1].Path)
+}
+
 func (t *turns) patch(ctx context.Context) error {
 	for returns, last := 0, (journal.Setback{}); ; returns++ {
 		err := t.turn(ctx, prompt.Turn{State: skill.Patch, Setback: last.Error()}, func(string) bool { return true })
@@ -72,7 +78,7 @@ func (t *turns) check(ctx context.Context) error {
 	case size.Files == 0:
 		return t.sendBack(ctx, journal.NoChange)
 	}
-	code, err := t.Lab.Without(ctx, t.Lab.Work, documents[0].Path, documents[1].Path)
+	code, err := t.code(ctx)
 	if err != nil {
 		return err
 	}
@@ -131,7 +137,7 @@ func (t *turns) gather(ctx context.Context) error {
 			output[d.Kind] = jsonfile.Encode(file.Content)
 		}
 	}
-	code, err := t.Lab.Without(ctx, t.Lab.Work, documents[0].Path, documents[1].Path)
+	code, err := t.code(ctx)
 	if t.output = jsonfile.Encode(output); err == nil {
 		t.Lab.Work = code
 	}

@@ -14,6 +14,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/runloft/runloft/internal/base/wait"
 )
 
 const (
@@ -107,7 +109,7 @@ func (a vercelAPI) open(ctx context.Context, r vercelRequest) (io.ReadCloser, er
 		if !passing || attempt == vercelAttempts || answer.retryAfter > longestPause {
 			return nil, err
 		}
-		if err := pause(ctx, max(answer.retryAfter, firstPause<<(attempt-1))); err != nil {
+		if err := wait.For(ctx, max(answer.retryAfter, firstPause<<(attempt-1))); err != nil {
 			return nil, err
 		}
 	}
@@ -149,14 +151,6 @@ func readError(response *http.Response) vercelError {
 		status: response.StatusCode, code: failure.Error.Code, message: cmp.Or(failure.Error.Message, http.StatusText(response.StatusCode)),
 		retryAfter: time.Duration(seconds) * time.Second,
 	}
-}
-
-func pause(ctx context.Context, length time.Duration) error {
-	select {
-	case <-ctx.Done():
-	case <-time.After(length):
-	}
-	return context.Cause(ctx)
 }
 
 // outlast returns a context for what has to be finished even though ctx has ended.

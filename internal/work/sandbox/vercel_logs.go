@@ -8,6 +8,8 @@ import (
 	"io"
 	"maps"
 	"strings"
+
+	"github.com/runloft/runloft/internal/base/wait"
 )
 
 var errBroken = errors.New("the stream from Vercel broke off")
@@ -89,7 +91,7 @@ func (l *vercelLogs) take(line []byte, seen map[string]int) error {
 // and waits longer each time that brings nothing new.
 func (b *vercelBox) follow(ctx context.Context, running string, command Command) (int, error) {
 	logs := newVercelLogs(command.Stdout, command.Stderr)
-	for wait := firstPause; ; wait = min(2*wait, longestPause) {
+	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		before := maps.Clone(logs.written)
 		stream, err := b.api.open(ctx, get(running+"/logs").expecting(jsonLines))
 		if err != nil {
@@ -104,9 +106,9 @@ func (b *vercelBox) follow(ctx context.Context, running string, command Command)
 			return 0, err
 		}
 		if !maps.Equal(before, logs.written) {
-			wait = firstPause
+			pause = firstPause
 		}
-		if err := pause(ctx, wait); err != nil {
+		if err := wait.For(ctx, pause); err != nil {
 			return 0, err
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"io"
 	"net/url"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -120,15 +119,20 @@ func (w *Worker) served(ctx context.Context) (served []repository.Repo, err erro
 }
 
 func (w *Worker) checkExecutor(ctx context.Context, repo repository.Repo) error {
-	live, err := w.Registry.Skill(ctx, repo.Skill)
-	executor := live.Executor
-	if w.Draft != nil { // which has loaded, and so has the skill
-		executor, err = w.Draft.Skills[slices.IndexFunc(w.Draft.Skills, func(s skill.Definition) bool { return s.ID == repo.Skill })].Executor, nil
-	}
+	executor, err := w.executorOf(ctx, repo.Skill)
 	if err == nil && executor != w.Kind {
 		return fmt.Errorf("%s works by skill %s, whose executor is %s: pass --executor %[3]s", repo.Name, repo.Skill, executor)
 	}
 	return err
+}
+
+func (w *Worker) executorOf(ctx context.Context, id string) (queries.Executor, error) {
+	if w.Draft != nil {
+		drafted, err := skill.Find(w.Draft.Skills, id)
+		return drafted.Executor, err
+	}
+	live, err := w.Registry.Skill(ctx, id)
+	return live.Executor, err
 }
 
 func (w *Worker) host(repo repository.Repo) (*forge.Host, error) {

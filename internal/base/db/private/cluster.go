@@ -21,6 +21,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/runloft/runloft/internal/base/wait"
 )
 
 const (
@@ -106,7 +108,7 @@ func (c *Cluster) resign(ctx context.Context) error {
 // URLs stay valid across a restart. Several members may watch at once.
 func (c *Cluster) Watch(ctx context.Context) {
 	pause := watchInterval
-	for sleep(ctx, pause) == nil && !c.left.Load() {
+	for wait.For(ctx, pause) == nil && !c.left.Load() {
 		err := c.exclusively(ctx, func() error { return c.revive(ctx) })
 		if err == nil || ctx.Err() != nil {
 			pause = watchInterval
@@ -146,14 +148,4 @@ func (c *Cluster) exclusively(ctx context.Context, fn func() error) error {
 		return fmt.Errorf("lock %s: %w", lock.Path(), err)
 	}
 	return errors.Join(fn(), lock.Unlock())
-}
-
-// sleep waits for d, or returns the reason why ctx ended first.
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(d):
-		return nil
-	}
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/runloft/runloft/internal/base/testenv"
+	"github.com/runloft/runloft/internal/base/wait"
 )
 
 var quiet = slog.New(slog.DiscardHandler)
@@ -180,7 +181,7 @@ func TestRecovery(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
 		for now := killed; now == killed || !c.server.socket.ready(ctx); now, _ = readPID(cluster) {
-			must(t, sleep(ctx, pollInterval))
+			must(t, wait.For(ctx, pollInterval))
 		}
 		if got := query(t, c, "SELECT v FROM late"); got != "row" {
 			t.Errorf("late = %q", got)

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+
+	"github.com/runloft/runloft/internal/base/wait"
 )
 
 const pidFile = "postmaster.pid"
@@ -33,7 +35,7 @@ func (s server) ensureUp(ctx context.Context) error {
 			}
 			started = true
 		}
-		if err := sleep(ctx, pollInterval); err != nil {
+		if err := wait.For(ctx, pollInterval); err != nil {
 			return fmt.Errorf("wait for it to accept connections (see %s): %w", s.dir.log(), err)
 		}
 	}
@@ -109,7 +111,7 @@ func (s server) stop(ctx context.Context) error {
 			}
 			asked = true
 		}
-		if err := sleep(ctx, pollInterval); err != nil {
+		if err := wait.For(ctx, pollInterval); err != nil {
 			return fmt.Errorf("wait for it to stop (see %s): %w", s.dir.log(), err)
 		}
 	}
