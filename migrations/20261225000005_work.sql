@@ -129,4 +129,8 @@ CREATE TABLE ops.deliveries (
 
 CREATE INDEX deliveries_by_webhook ON ops.deliveries (webhook_id, created_at);
 
+CREATE VIEW ops.delivered_alerts AS
+SELECT d.delivery_id, a.alert_id FROM ops.deliveries d JOIN ops.webhooks w USING (webhook_id)
+JOIN ops.alerts a ON a.alert_id > d.after_alert AND a.alert_id <= d.last_alert AND (w.kinds = '{}' OR a.kind = ANY (w.kinds));
+
 INSERT INTO ops.migrations (name) VALUES ('20261225000005_work');

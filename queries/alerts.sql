@@ -13,7 +13,10 @@ FROM (
 WHERE NOT EXISTS (SELECT FROM ops.alerts a WHERE a.kind = n.kind AND a.key = n.key AND a.raised_at > n.quiet_since);
 
 -- name: AlertList :many
-SELECT * FROM ops.alerts WHERE @before::bigint = 0 OR alert_id < @before ORDER BY alert_id DESC LIMIT @row_limit::int;
+SELECT * FROM ops.alerts a
+WHERE (@before::bigint = 0 OR a.alert_id < @before)
+  AND (@delivery::text = '' OR a.alert_id IN (SELECT d.alert_id FROM ops.delivered_alerts d WHERE d.delivery_id::text = @delivery))
+ORDER BY a.alert_id DESC LIMIT @row_limit::int;
 
 -- name: AlertForget :exec
 WITH sent AS (DELETE FROM ops.deliveries d WHERE d.created_at < @before)

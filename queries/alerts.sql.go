@@ -19,11 +19,20 @@ func (q *Queries) AlertForget(ctx context.Context, before time.Time) error {
 }
 
 const alertList = `-- name: AlertList :many
-SELECT alert_id, kind, key, title, detail, owner, link, fingerprint, raised_at FROM ops.alerts WHERE $1::bigint = 0 OR alert_id < $1 ORDER BY alert_id DESC LIMIT $2::int
+SELECT alert_id, kind, key, title, detail, owner, link, fingerprint, raised_at FROM ops.alerts a
+WHERE ($1::bigint = 0 OR a.alert_id < $1)
+  AND ($2::text = '' OR a.alert_id IN (SELECT d.alert_id FROM ops.delivered_alerts d WHERE d.delivery_id::text = $2))
+ORDER BY a.alert_id DESC LIMIT $3::int
 `
 
-func (q *Queries) AlertList(ctx context.Context, before int64, rowLimit int) ([]Alert, error) {
-	rows, err := q.db.Query(ctx, alertList, before, rowLimit)
+type AlertListParams struct {
+	Before   int64
+	Delivery string
+	RowLimit int
+}
+
+func (q *Queries) AlertList(ctx context.Context, arg AlertListParams) ([]Alert, error) {
+	rows, err := q.db.Query(ctx, alertList, arg.Before, arg.Delivery, arg.RowLimit)
 	if err != nil {
 		return nil, err
 	}

@@ -36,9 +36,7 @@ RETURNING delivery_id;
 SELECT sqlc.embed(d), sqlc.embed(w) FROM ops.deliveries d JOIN ops.webhooks w USING (webhook_id) WHERE d.delivery_id = @delivery_id;
 
 -- name: DeliveryListAlerts :many
-SELECT a.* FROM ops.deliveries d JOIN ops.webhooks w USING (webhook_id)
-JOIN ops.alerts a ON a.alert_id > d.after_alert AND a.alert_id <= d.last_alert AND (w.kinds = '{}' OR a.kind = ANY (w.kinds))
-WHERE d.delivery_id = @delivery_id ORDER BY a.alert_id LIMIT @row_limit::int;
+SELECT a.* FROM ops.delivered_alerts d JOIN ops.alerts a USING (alert_id) WHERE d.delivery_id = @delivery_id ORDER BY a.alert_id LIMIT @row_limit::int;
 
 -- name: DeliveryRecord :exec
 UPDATE ops.deliveries SET state = @state, answer = @answer, attempts = attempts + 1 WHERE delivery_id = @delivery_id AND state = 'pending';

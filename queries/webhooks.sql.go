@@ -145,9 +145,7 @@ func (q *Queries) DeliveryList(ctx context.Context, rowLimit int) ([]DeliveryLis
 }
 
 const deliveryListAlerts = `-- name: DeliveryListAlerts :many
-SELECT a.alert_id, a.kind, a.key, a.title, a.detail, a.owner, a.link, a.fingerprint, a.raised_at FROM ops.deliveries d JOIN ops.webhooks w USING (webhook_id)
-JOIN ops.alerts a ON a.alert_id > d.after_alert AND a.alert_id <= d.last_alert AND (w.kinds = '{}' OR a.kind = ANY (w.kinds))
-WHERE d.delivery_id = $1 ORDER BY a.alert_id LIMIT $2::int
+SELECT a.alert_id, a.kind, a.key, a.title, a.detail, a.owner, a.link, a.fingerprint, a.raised_at FROM ops.delivered_alerts d JOIN ops.alerts a USING (alert_id) WHERE d.delivery_id = $1 ORDER BY a.alert_id LIMIT $2::int
 `
 
 func (q *Queries) DeliveryListAlerts(ctx context.Context, deliveryID uuid.UUID, rowLimit int) ([]Alert, error) {

@@ -372,7 +372,7 @@ func Mode(p ModePage) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = groupTable(Groups{Page: p.Groups}, p.Filter.Sort, false).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = groupTable(Groups{Page: p.Groups}, p.Filter, false).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -7,15 +7,19 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/runloft/runloft/internal/base/fault"
-	"github.com/runloft/runloft/internal/base/listing"
 	"github.com/runloft/runloft/internal/work/alert"
 	"github.com/runloft/runloft/queries"
 	"github.com/runloft/runloft/views"
+	"github.com/runloft/runloft/web/api"
 )
 
 func (s *server) alertsPage(c echo.Context, draft alert.Webhook) (templ.Component, error) {
-	overview, err := s.Alerts.Overview(c.Request().Context(), actor(c), listing.Paging{Cursor: c.QueryParam("cursor")})
-	return views.Alerts(overview, draft), err
+	var filter alert.Filter
+	if err := api.BindQuery(c, &filter); err != nil {
+		return nil, err
+	}
+	overview, err := s.Alerts.Overview(c.Request().Context(), actor(c), filter)
+	return views.Alerts(overview, filter, draft), err
 }
 
 func (s *server) showAlerts(c echo.Context) error {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/runloft/runloft/internal/base/auth"
 	"github.com/runloft/runloft/internal/base/expect"
+	"github.com/runloft/runloft/internal/base/listing"
 	"github.com/runloft/runloft/internal/catalog/registry"
 	"github.com/runloft/runloft/internal/cli/app/apptest"
 	"github.com/runloft/runloft/queries"
@@ -165,6 +166,18 @@ func TestEachBarLeadsToTheRunsThatItCounts(t *testing.T) {
 		}
 		page.WantCount(".chart td a", page.Find(".chart .bar").Length()).WantCount(".chart svg a", page.Find(".chart .bar").Length())
 	}
+}
+
+func TestAGroupsCountLeadsToTheRunsOfItsPeriod(t *testing.T) {
+	app, _ := setUp(t)
+	agent := app.Admin()
+	for range 3 {
+		app.Wait(5 * listing.Day)
+		agent.Report(agent.Start("fix-issue"), "the disk is sulking")
+	}
+	vic := app.SignIn("vic", queries.RoleViewer)
+	list := vic.Visit("/failures?since=7d").WantText("[aria-label='Failure groups'] .number a[href^='/runs']", "2")
+	vic.Visit(list.Href("[aria-label='Failure groups'] .number a[href^='/runs']")).WantCount("tbody [data-row]", 2)
 }
 
 func TestAnOperatorWorksThroughAFailure(t *testing.T) {

@@ -80,7 +80,8 @@ func TestRetentionChangesNoTotalAndNoImportUndoesIt(t *testing.T) {
 	expect.Equal(t, "events that an import adds", l.importAs("ada", long()).Events, 0)
 	unchanged("after another import")
 	l.Sync(registry.Files{registry.PricesFile: []byte("models: [{id: other, input: 1, output: 1}]")})
-	expect.NoError(t, l.DB.ScanQueueAll(t.Context()))
+	_, err = l.DB.Pool.Exec(t.Context(), "UPDATE ops.scans SET due_at = now()") // as if queued just before the events went
+	expect.NoError(t, err)
 	unchanged("after all has been priced, tagged and scanned again")
 
 	resumed := long()

@@ -21,7 +21,6 @@ import (
 	"github.com/runloft/runloft/internal/base/auth"
 	"github.com/runloft/runloft/internal/base/expect"
 	"github.com/runloft/runloft/internal/base/jobs"
-	"github.com/runloft/runloft/internal/base/listing"
 	"github.com/runloft/runloft/internal/catalog/registry"
 	"github.com/runloft/runloft/internal/work/alert"
 	"github.com/runloft/runloft/queries"
@@ -54,7 +53,7 @@ func (m *team) add(address string, format queries.WebhookFormat, kinds ...alert.
 
 func (m *team) deliveries() (all []queries.Delivery) {
 	m.t.Helper()
-	o, err := m.Alerts.Overview(m.t.Context(), auth.Console, listing.Paging{})
+	o, err := m.Alerts.Overview(m.t.Context(), auth.Console, alert.Filter{})
 	expect.NoError(m.t, err)
 	for _, row := range o.Deliveries {
 		all = append(all, row.Delivery)
@@ -151,6 +150,11 @@ func TestAFloodIsOneMessageInWhichOthersWordsStayText(t *testing.T) {
 	sent = send(2)
 	expect.Equal(t, "the flood", []any{sent.Text, len(sent.Blocks)}, []any{"Runloft has 13 alerts.", 21})
 	expect.Text(t, sent.Blocks[20].Text.Text, "/alerts|And 3 more>")
+
+	root := m.SignIn("root", queries.RoleAdmin)
+	root.Visit(root.Visit("/alerts").Href("#deliveries a:contains('13 alerts')")).WantCount("#alerts li", 13)
+	root.Visit(root.Visit("/alerts").Href("#deliveries a:contains('1 alert')")).WantCount("#alerts li", 1).WantText("#alerts", "<!channel>")
+	root.Visit("/alerts?delivery=none").WantText(".empty", "Clear the filters")
 }
 
 func TestNewsWaitsBehindADeliveryUntilThatIsGivenUp(t *testing.T) {

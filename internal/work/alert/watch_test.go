@@ -19,6 +19,7 @@ import (
 	"github.com/runloft/runloft/internal/cli/app/apptest"
 	"github.com/runloft/runloft/internal/ledger/failure"
 	"github.com/runloft/runloft/internal/ledger/run"
+	"github.com/runloft/runloft/internal/work/alert"
 	"github.com/runloft/runloft/queries"
 )
 
@@ -62,7 +63,7 @@ func (m *team) watch() {
 func (m *team) raises(want ...string) []queries.Alert {
 	m.t.Helper()
 	m.watch()
-	o, err := m.Alerts.Overview(m.t.Context(), auth.Console, listing.Paging{})
+	o, err := m.Alerts.Overview(m.t.Context(), auth.Console, alert.Filter{})
 	expect.NoError(m.t, err)
 	fresh := o.Alerts.Rows[:len(o.Alerts.Rows)-m.seen]
 	var got []string

@@ -137,16 +137,22 @@ type Overview struct {
 	Alerts     listing.Page[queries.Alert]
 }
 
+// Filter narrows the alerts of an Overview.
+type Filter struct {
+	Delivery string `query:"delivery"` // the id of one that held them
+	listing.Paging
+}
+
 // Overview returns it with one page of the alerts.
-func (s *Service) Overview(ctx context.Context, actor auth.Actor, paging listing.Paging) (o Overview, err error) {
+func (s *Service) Overview(ctx context.Context, actor auth.Actor, f Filter) (o Overview, err error) {
 	if err := actor.Require(auth.ManageAlerts); err != nil {
 		return o, err
 	}
-	at, err := listing.Seek(paging, int64(0))
+	at, err := listing.Seek(f.Paging, int64(0))
 	if err != nil {
 		return o, err
 	}
-	alerts, err := s.db.AlertList(ctx, at.Key, at.Limit+1)
+	alerts, err := s.db.AlertList(ctx, queries.AlertListParams{Before: at.Key, Delivery: f.Delivery, RowLimit: at.Limit + 1})
 	if o.Alerts = listing.Cut(alerts, at, func(a queries.Alert) int64 { return a.AlertID }); err == nil {
 		o.Webhooks, err = s.db.WebhookList(ctx)
 	}

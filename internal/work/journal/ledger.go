@@ -38,7 +38,7 @@ func (s Service) finish(ctx context.Context, id uuid.UUID, f run.Finish) error {
 	})
 }
 
-// Outage returns why work has failed, if that lies with the worker's database or disk and says nothing of the work.
+// Outage returns why work has failed, if that lies with the worker's database, its disk or a broken connection, and says nothing of the work.
 // Close the run's boxes first, so that an agent which fills the disk by itself is not excused.
 func (j *Journal) Outage(err error) error {
 	if db.IsOutage(err) {

@@ -57,7 +57,7 @@ func TestFaultyOutputNamesItsCause(t *testing.T) {
 	with := func(fields string) string { return `{"id": 1, "title": "T", ` + fields + `}` }
 	for output, want := range map[string]string{
 		simplest + "\n\nDone.":                  "line 3 of its output is not JSON",
-		"[\n" + with(`"body": "cut`):            "line 2 of its output is not JSON",
+		"[\n" + with(`"body": "cut`):            "line 2 of its output is not JSON, and all but tickets belongs on standard error: unexpected end of JSON input",
 		with("\"body\": \"caf\xe9\""):           "not UTF-8",
 		`{"tickets": []}`:                       "no `id`",
 		`["7"]`:                                 "must be an object",

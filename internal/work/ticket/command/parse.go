@@ -59,9 +59,9 @@ func split(output []byte) (items []json.RawMessage, err error) {
 
 // notJSON names the line of a fault in the value that begins at start.
 func notJSON(output []byte, start int, err error) error {
-	// A decoder's own offset leaves out the space between values.
+	// A decoder's own offset leaves out the space between values, and its error for a cut-off one passes for a broken connection.
 	if fault, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(output[start:], new(any))); ok {
-		start += max(int(fault.Offset)-1, 0)
+		start, err = start+max(int(fault.Offset)-1, 0), fault
 	}
 	return fmt.Errorf("line %d of its output is not JSON, and all but tickets belongs on standard error: %w", 1+bytes.Count(output[:start], []byte("\n")), err)
 }

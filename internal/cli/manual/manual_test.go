@@ -1,4 +1,5 @@
-package main
+// Package manual_test checks the links of the README and the docs.
+package manual_test
 
 import (
 	"bytes"
@@ -16,6 +17,9 @@ import (
 	"github.com/yuin/goldmark/extension"
 	extast "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/text"
+
+	"github.com/runloft/runloft/internal/base/expect"
+	"github.com/runloft/runloft/internal/base/testenv"
 )
 
 // page is what links see of a Markdown file.
@@ -29,9 +33,7 @@ var notInAnchor = regexp.MustCompile(`[^\pL\pN _-]`)
 func readPage(t *testing.T, path string) (p page) {
 	t.Helper()
 	source, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	expect.NoError(t, err)
 	document := goldmark.New(goldmark.WithExtensions(extension.Table)).Parser().Parse(text.NewReader(source))
 	seen := map[string]int{}
 	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) { // which returns no error
@@ -69,6 +71,7 @@ func markdown(t *testing.T, folder string) []string {
 }
 
 func TestEveryLinkOfTheManualLeadsSomewhere(t *testing.T) {
+	t.Chdir(testenv.Checkout())
 	for _, path := range slices.Concat([]string{"README.md"}, markdown(t, "docs"), markdown(t, "docs/runbooks/failures")) {
 		for _, link := range readPage(t, path).links {
 			if err := follow(t, path, link); err != nil {
@@ -98,6 +101,7 @@ func follow(t *testing.T, from, link string) error {
 }
 
 func TestTheReadmeListsEveryPage(t *testing.T) {
+	t.Chdir(testenv.Checkout())
 	listed := readPage(t, "README.md").listed
 	for _, path := range markdown(t, "docs") {
 		if !slices.Contains(listed, path) {
