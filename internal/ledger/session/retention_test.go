@@ -52,7 +52,7 @@ func (l ledger) chores(run string) (kinds []string) {
 
 func (l ledger) signals() (all string) {
 	l.t.Helper()
-	expect.NoError(l.t, l.DB.Pool.QueryRow(l.t.Context(), "SELECT string_agg(kind || seqs::text, ' ' ORDER BY kind) FROM ops.signals").Scan(&all))
+	expect.NoError(l.t, l.DB.Pool.QueryRow(l.t.Context(), "SELECT string_agg(s::text, ' ' ORDER BY kind) FROM ops.signals s").Scan(&all))
 	return all
 }
 
