@@ -267,8 +267,8 @@ RETURNS SETOF ops.usage_totals LANGUAGE sql STABLE AS $$
     SELECT day, 1, dimension, of_project, of_agent, of_repo, of_person, key, counted_on, opens::int::bigint,
         input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, unpriced_tokens, tool_calls::bigint, cost_usd, partial
     FROM (
-        SELECT k.* FROM totals, ops.unsummed(since, until) u, ops.usage_by_key k
-        WHERE totals.answer AND k.day = u.starts
+        SELECT k.* FROM totals, ops.usage_by_key k -- a join would read all of a repository's days first
+        WHERE totals.answer AND k.day = ANY (ARRAY(SELECT u.starts FROM ops.unsummed(since, until) u))
         UNION ALL SELECT k.* FROM totals, ops.usage_by_key k WHERE NOT totals.answer AND k.day >= since AND k.day < until
     ) r
     WHERE (of_project = '' OR project = of_project) AND (of_agent = '' OR agent = of_agent)

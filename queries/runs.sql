@@ -38,33 +38,16 @@ WHERE status = 'running' AND kind = 'agent' AND started_at + max_duration_s * in
 ORDER BY started_at;
 
 -- name: RunFind :many
--- The newest that pass some filters.
-SELECT f.run_id, f.status FROM ops.runs f
-WHERE (sqlc.narg(status)::ops.run_status IS NULL OR f.status = sqlc.narg(status))
-  AND (@skill::text = '' OR f.skill_id = @skill OR cardinality(f.invoked_skills) <> 0 AND f.invoked_skills @> ARRAY[@skill::text])
-  AND (@revision::text = '' OR f.skill_revision = @revision)
-  AND (@agent::text = '' OR f.agent = @agent)
-  AND (@model::text = '' OR f.model = @model)
-  AND (@project::text = '' OR f.project = @project)
-  AND (@repo::text = '' OR f.repo = @repo)
-  AND (sqlc.narg(kind)::ops.run_kind IS NULL OR f.kind = sqlc.narg(kind))
-  AND (@person::text = '' OR f.person = @person)
-  AND (@domain::text = '' OR f.domain = @domain)
-  AND (@version::text = '' OR f.agent_version = @version)
-  AND (@invoked::text = '' OR cardinality(f.invoked_skills) <> 0 AND f.invoked_skills @> ARRAY[@invoked::text])
-  AND (NOT @top_only::boolean OR f.parent_run_id IS NULL)
-  AND (NOT @no_exercises::boolean OR NOT f.scripted AND f.project <> 'bench')
-  AND (@scored::text = '' OR f.kind = 'agent' AND f.status IN ('completed', 'failed') AND NOT f.advisory AND NOT f.scripted AND f.supervised = (@scored = 'verified'))
-  AND (@pattern::text = '' OR f.search_text LIKE lower(@pattern))
-  AND f.started_at >= @since AND f.started_at < @until
-  AND (f.started_at, f.run_id) < (@before_at::timestamptz, @before_id::uuid)
-ORDER BY f.started_at DESC, f.run_id DESC LIMIT @row_limit::int;
-
--- name: RunFindFailing :many
--- RunFind among the runs that met some groups. It walks their occurrences, since the runs between those may be many.
-SELECT DISTINCT ON (o.started_at, o.run_id) f.run_id, f.status FROM ops.error_occurrences o JOIN ops.runs f USING (run_id)
-WHERE o.previous_at IS NULL AND o.fingerprint = ANY (@fingerprints::text[])
-  AND (cardinality(@fingerprints::text[]) > 1 OR o.fingerprint = (@fingerprints::text[])[1]) -- only = gives an index's order
+-- The newest that pass some filters. Given groups, it walks their occurrences, since the runs between those may be many.
+-- Postgres plans it with its arguments in hand, and so drops each part that is off.
+SELECT DISTINCT ON (place.started_at, place.run_id) f.run_id, f.status
+FROM ops.runs f
+LEFT JOIN ops.error_occurrences o ON @failing::boolean AND o.run_id = f.run_id,
+LATERAL (
+    SELECT CASE WHEN @failing THEN o.started_at ELSE f.started_at END AS started_at, CASE WHEN @failing THEN o.run_id ELSE f.run_id END AS run_id
+) place
+WHERE (NOT @failing OR o.previous_at IS NULL AND o.fingerprint = ANY (@fingerprints::text[]))
+  AND (NOT @failing OR cardinality(@fingerprints::text[]) > 1 OR o.fingerprint = (@fingerprints::text[])[1]) -- only = gives an index's order
   AND (sqlc.narg(status)::ops.run_status IS NULL OR f.status = sqlc.narg(status))
   AND (@skill::text = '' OR f.skill_id = @skill OR cardinality(f.invoked_skills) <> 0 AND f.invoked_skills @> ARRAY[@skill::text])
   AND (@revision::text = '' OR f.skill_revision = @revision)
@@ -80,10 +63,19 @@ WHERE o.previous_at IS NULL AND o.fingerprint = ANY (@fingerprints::text[])
   AND (NOT @top_only::boolean OR f.parent_run_id IS NULL)
   AND (NOT @no_exercises::boolean OR NOT f.scripted AND f.project <> 'bench')
   AND (@scored::text = '' OR f.kind = 'agent' AND f.status IN ('completed', 'failed') AND NOT f.advisory AND NOT f.scripted AND f.supervised = (@scored = 'verified'))
-  AND (@pattern::text = '' OR f.search_text LIKE lower(@pattern))
-  AND o.started_at >= @since AND o.started_at < @until
-  AND (o.started_at, o.run_id) < (@before_at::timestamptz, @before_id::uuid)
-ORDER BY o.started_at DESC, o.run_id DESC LIMIT @row_limit::int;
+  AND (@pattern::text = '' OR f.search_text LIKE lower(@pattern)) AND (@phrase::text = '' OR strpos(f.search_text, lower(@phrase)) > 0)
+  AND place.started_at >= @since::timestamptz AND place.started_at < @until::timestamptz
+  AND (place.started_at, place.run_id) < (@before_at::timestamptz, @before_id::uuid)
+ORDER BY place.started_at DESC, place.run_id DESC LIMIT @row_limit::int;
+
+-- name: RunListRareWords :many
+-- The words of a text that have a trigram, and stand in at most one of the hundred or so runs that the planner has sampled.
+WITH sample AS MATERIALIZED (
+    SELECT unnest(s.histogram_bounds::text::text[] || s.most_common_vals::text::text[]) AS search_text
+    FROM pg_catalog.pg_stats s WHERE s.schemaname = 'ops' AND s.tablename = 'runs' AND s.attname = 'search_text'
+)
+SELECT word::text FROM regexp_split_to_table(lower(@text::text), '[^[:alnum:]]+') word
+WHERE length(word) >= 3 AND (SELECT count(*) FROM sample WHERE strpos(sample.search_text, word) > 0) <= 1;
 
 -- name: RunList :many
 SELECT sqlc.embed(r), s.score, s.tier, coalesce(s.source::text, '')::text AS score_source, g.failure_mode

@@ -391,126 +391,37 @@ func (q *Queries) RunEnd(ctx context.Context, arg RunEndParams) (Run, error) {
 }
 
 const runFind = `-- name: RunFind :many
-SELECT f.run_id, f.status FROM ops.runs f
-WHERE ($1::ops.run_status IS NULL OR f.status = $1)
-  AND ($2::text = '' OR f.skill_id = $2 OR cardinality(f.invoked_skills) <> 0 AND f.invoked_skills @> ARRAY[$2::text])
-  AND ($3::text = '' OR f.skill_revision = $3)
-  AND ($4::text = '' OR f.agent = $4)
-  AND ($5::text = '' OR f.model = $5)
-  AND ($6::text = '' OR f.project = $6)
-  AND ($7::text = '' OR f.repo = $7)
-  AND ($8::ops.run_kind IS NULL OR f.kind = $8)
-  AND ($9::text = '' OR f.person = $9)
-  AND ($10::text = '' OR f.domain = $10)
-  AND ($11::text = '' OR f.agent_version = $11)
-  AND ($12::text = '' OR cardinality(f.invoked_skills) <> 0 AND f.invoked_skills @> ARRAY[$12::text])
-  AND (NOT $13::boolean OR f.parent_run_id IS NULL)
-  AND (NOT $14::boolean OR NOT f.scripted AND f.project <> 'bench')
-  AND ($15::text = '' OR f.kind = 'agent' AND f.status IN ('completed', 'failed') AND NOT f.advisory AND NOT f.scripted AND f.supervised = ($15 = 'verified'))
-  AND ($16::text = '' OR f.search_text LIKE lower($16))
-  AND f.started_at >= $17 AND f.started_at < $18
-  AND (f.started_at, f.run_id) < ($19::timestamptz, $20::uuid)
-ORDER BY f.started_at DESC, f.run_id DESC LIMIT $21::int
+SELECT DISTINCT ON (place.started_at, place.run_id) f.run_id, f.status
+FROM ops.runs f
+LEFT JOIN ops.error_occurrences o ON $1::boolean AND o.run_id = f.run_id,
+LATERAL (
+    SELECT CASE WHEN $1 THEN o.started_at ELSE f.started_at END AS started_at, CASE WHEN $1 THEN o.run_id ELSE f.run_id END AS run_id
+) place
+WHERE (NOT $1 OR o.previous_at IS NULL AND o.fingerprint = ANY ($2::text[]))
+  AND (NOT $1 OR cardinality($2::text[]) > 1 OR o.fingerprint = ($2::text[])[1]) -- only = gives an index's order
+  AND ($3::ops.run_status IS NULL OR f.status = $3)
+  AND ($4::text = '' OR f.skill_id = $4 OR cardinality(f.invoked_skills) <> 0 AND f.invoked_skills @> ARRAY[$4::text])
+  AND ($5::text = '' OR f.skill_revision = $5)
+  AND ($6::text = '' OR f.agent = $6)
+  AND ($7::text = '' OR f.model = $7)
+  AND ($8::text = '' OR f.project = $8)
+  AND ($9::text = '' OR f.repo = $9)
+  AND ($10::ops.run_kind IS NULL OR f.kind = $10)
+  AND ($11::text = '' OR f.person = $11)
+  AND ($12::text = '' OR f.domain = $12)
+  AND ($13::text = '' OR f.agent_version = $13)
+  AND ($14::text = '' OR cardinality(f.invoked_skills) <> 0 AND f.invoked_skills @> ARRAY[$14::text])
+  AND (NOT $15::boolean OR f.parent_run_id IS NULL)
+  AND (NOT $16::boolean OR NOT f.scripted AND f.project <> 'bench')
+  AND ($17::text = '' OR f.kind = 'agent' AND f.status IN ('completed', 'failed') AND NOT f.advisory AND NOT f.scripted AND f.supervised = ($17 = 'verified'))
+  AND ($18::text = '' OR f.search_text LIKE lower($18)) AND ($19::text = '' OR strpos(f.search_text, lower($19)) > 0)
+  AND place.started_at >= $20::timestamptz AND place.started_at < $21::timestamptz
+  AND (place.started_at, place.run_id) < ($22::timestamptz, $23::uuid)
+ORDER BY place.started_at DESC, place.run_id DESC LIMIT $24::int
 `
 
 type RunFindParams struct {
-	Status      *RunStatus
-	Skill       string
-	Revision    string
-	Agent       string
-	Model       string
-	Project     string
-	Repo        string
-	Kind        *RunKind
-	Person      string
-	Domain      string
-	Version     string
-	Invoked     string
-	TopOnly     bool
-	NoExercises bool
-	Scored      string
-	Pattern     string
-	Since       time.Time
-	Until       time.Time
-	BeforeAt    time.Time
-	BeforeID    uuid.UUID
-	RowLimit    int
-}
-
-type RunFindRow struct {
-	RunID  uuid.UUID
-	Status RunStatus
-}
-
-// The newest that pass some filters.
-func (q *Queries) RunFind(ctx context.Context, arg RunFindParams) ([]RunFindRow, error) {
-	rows, err := q.db.Query(ctx, runFind,
-		arg.Status,
-		arg.Skill,
-		arg.Revision,
-		arg.Agent,
-		arg.Model,
-		arg.Project,
-		arg.Repo,
-		arg.Kind,
-		arg.Person,
-		arg.Domain,
-		arg.Version,
-		arg.Invoked,
-		arg.TopOnly,
-		arg.NoExercises,
-		arg.Scored,
-		arg.Pattern,
-		arg.Since,
-		arg.Until,
-		arg.BeforeAt,
-		arg.BeforeID,
-		arg.RowLimit,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []RunFindRow
-	for rows.Next() {
-		var i RunFindRow
-		if err := rows.Scan(&i.RunID, &i.Status); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const runFindFailing = `-- name: RunFindFailing :many
-SELECT DISTINCT ON (o.started_at, o.run_id) f.run_id, f.status FROM ops.error_occurrences o JOIN ops.runs f USING (run_id)
-WHERE o.previous_at IS NULL AND o.fingerprint = ANY ($1::text[])
-  AND (cardinality($1::text[]) > 1 OR o.fingerprint = ($1::text[])[1]) -- only = gives an index's order
-  AND ($2::ops.run_status IS NULL OR f.status = $2)
-  AND ($3::text = '' OR f.skill_id = $3 OR cardinality(f.invoked_skills) <> 0 AND f.invoked_skills @> ARRAY[$3::text])
-  AND ($4::text = '' OR f.skill_revision = $4)
-  AND ($5::text = '' OR f.agent = $5)
-  AND ($6::text = '' OR f.model = $6)
-  AND ($7::text = '' OR f.project = $7)
-  AND ($8::text = '' OR f.repo = $8)
-  AND ($9::ops.run_kind IS NULL OR f.kind = $9)
-  AND ($10::text = '' OR f.person = $10)
-  AND ($11::text = '' OR f.domain = $11)
-  AND ($12::text = '' OR f.agent_version = $12)
-  AND ($13::text = '' OR cardinality(f.invoked_skills) <> 0 AND f.invoked_skills @> ARRAY[$13::text])
-  AND (NOT $14::boolean OR f.parent_run_id IS NULL)
-  AND (NOT $15::boolean OR NOT f.scripted AND f.project <> 'bench')
-  AND ($16::text = '' OR f.kind = 'agent' AND f.status IN ('completed', 'failed') AND NOT f.advisory AND NOT f.scripted AND f.supervised = ($16 = 'verified'))
-  AND ($17::text = '' OR f.search_text LIKE lower($17))
-  AND o.started_at >= $18 AND o.started_at < $19
-  AND (o.started_at, o.run_id) < ($20::timestamptz, $21::uuid)
-ORDER BY o.started_at DESC, o.run_id DESC LIMIT $22::int
-`
-
-type RunFindFailingParams struct {
+	Failing      bool
 	Fingerprints []string
 	Status       *RunStatus
 	Skill        string
@@ -528,6 +439,7 @@ type RunFindFailingParams struct {
 	NoExercises  bool
 	Scored       string
 	Pattern      string
+	Phrase       string
 	Since        time.Time
 	Until        time.Time
 	BeforeAt     time.Time
@@ -535,14 +447,16 @@ type RunFindFailingParams struct {
 	RowLimit     int
 }
 
-type RunFindFailingRow struct {
+type RunFindRow struct {
 	RunID  uuid.UUID
 	Status RunStatus
 }
 
-// RunFind among the runs that met some groups. It walks their occurrences, since the runs between those may be many.
-func (q *Queries) RunFindFailing(ctx context.Context, arg RunFindFailingParams) ([]RunFindFailingRow, error) {
-	rows, err := q.db.Query(ctx, runFindFailing,
+// The newest that pass some filters. Given groups, it walks their occurrences, since the runs between those may be many.
+// Postgres plans it with its arguments in hand, and so drops each part that is off.
+func (q *Queries) RunFind(ctx context.Context, arg RunFindParams) ([]RunFindRow, error) {
+	rows, err := q.db.Query(ctx, runFind,
+		arg.Failing,
 		arg.Fingerprints,
 		arg.Status,
 		arg.Skill,
@@ -560,6 +474,7 @@ func (q *Queries) RunFindFailing(ctx context.Context, arg RunFindFailingParams) 
 		arg.NoExercises,
 		arg.Scored,
 		arg.Pattern,
+		arg.Phrase,
 		arg.Since,
 		arg.Until,
 		arg.BeforeAt,
@@ -570,9 +485,9 @@ func (q *Queries) RunFindFailing(ctx context.Context, arg RunFindFailingParams) 
 		return nil, err
 	}
 	defer rows.Close()
-	var items []RunFindFailingRow
+	var items []RunFindRow
 	for rows.Next() {
-		var i RunFindFailingRow
+		var i RunFindRow
 		if err := rows.Scan(&i.RunID, &i.Status); err != nil {
 			return nil, err
 		}
@@ -892,6 +807,36 @@ func (q *Queries) RunListOverdue(ctx context.Context, now time.Time) ([]uuid.UUI
 			return nil, err
 		}
 		items = append(items, run_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const runListRareWords = `-- name: RunListRareWords :many
+WITH sample AS MATERIALIZED (
+    SELECT unnest(s.histogram_bounds::text::text[] || s.most_common_vals::text::text[]) AS search_text
+    FROM pg_catalog.pg_stats s WHERE s.schemaname = 'ops' AND s.tablename = 'runs' AND s.attname = 'search_text'
+)
+SELECT word::text FROM regexp_split_to_table(lower($1::text), '[^[:alnum:]]+') word
+WHERE length(word) >= 3 AND (SELECT count(*) FROM sample WHERE strpos(sample.search_text, word) > 0) <= 1
+`
+
+// The words of a text that have a trigram, and stand in at most one of the hundred or so runs that the planner has sampled.
+func (q *Queries) RunListRareWords(ctx context.Context, text string) ([]string, error) {
+	rows, err := q.db.Query(ctx, runListRareWords, text)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var word string
+		if err := rows.Scan(&word); err != nil {
+			return nil, err
+		}
+		items = append(items, word)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

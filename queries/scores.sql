@@ -11,6 +11,10 @@ FROM ops.runs r WHERE r.run_id = @run_id;
 -- name: ScoreGet :one
 SELECT * FROM ops.agent_benchmark_results WHERE run_id = @run_id;
 
+-- name: ScorePreferHashing :exec
+-- For the rest of a transaction. The planner takes sorting a year's totals for a trifle, and it is three quarters of the work.
+SELECT set_config('enable_sort', 'off', true);
+
 -- name: ScoreTotals :many
 -- Sums for each contestant and skill, which a leaderboard is folded from. A revision that was only ever proposed has no part in them.
 SELECT (CASE @by::text WHEN 'agent' THEN agent WHEN 'model' THEN model ELSE skill_id END)::text AS key,

@@ -81,6 +81,16 @@ func (q *Queries) ScoreGet(ctx context.Context, runID uuid.UUID) (Score, error) 
 	return i, err
 }
 
+const scorePreferHashing = `-- name: ScorePreferHashing :exec
+SELECT set_config('enable_sort', 'off', true)
+`
+
+// For the rest of a transaction. The planner takes sorting a year's totals for a trifle, and it is three quarters of the work.
+func (q *Queries) ScorePreferHashing(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, scorePreferHashing)
+	return err
+}
+
 const scoreSummariseVerified = `-- name: ScoreSummariseVerified :one
 SELECT count(*)::int AS runs, count(*) FILTER (WHERE score >= $1)::int AS reaching, coalesce(avg(score), 0)::float8 AS mean
 FROM ops.agent_benchmark_results

@@ -15,24 +15,25 @@ SELECT s.run_id, s.seq, s.occurred_at, hit.kind, hit.level, hit.tool, hit.comman
 FROM (
     SELECT c.run_id, c.seq, c.occurred_at FROM ops.search_entries c
     LEFT JOIN ops.runs f ON f.run_id = c.run_id -- so that the planner leaves it out if no filter needs it
-    WHERE c.words @@ ($1::text)::tsquery
-      AND c.occurred_at >= $2 AND c.occurred_at < $3
-      AND (c.occurred_at, c.run_id, c.seq) < ($4::timestamptz, $5::uuid, $6::int)
-      AND ($7::text = '' OR f.project = $7) AND ($8::text = '' OR f.agent = $8)
-      AND ($9::text = '' OR f.repo = $9) AND ($10::text = '' OR f.person = $10)
+    WHERE c.words @@ ($1::text)::tsquery AND ts_match_vq(c.words, ($2::text)::tsquery) -- which is @@, less its index
+      AND c.occurred_at >= $3 AND c.occurred_at < $4
+      AND (c.occurred_at, c.run_id, c.seq) < ($5::timestamptz, $6::uuid, $7::int)
+      AND ($8::text = '' OR f.project = $8) AND ($9::text = '' OR f.agent = $9)
+      AND ($10::text = '' OR f.repo = $10) AND ($11::text = '' OR f.person = $11)
     ORDER BY c.occurred_at DESC, c.run_id DESC, c.seq DESC OFFSET 0
 ) s CROSS JOIN LATERAL (
     SELECT e.kind, e.level, e.tool, left(e.command, 4000)::text AS command,
         (CASE WHEN e.kind IN ('prompt', 'human_intervention') OR e.level = 'error' THEN left(e.message, 20000) ELSE '' END)::text AS message,
         r.title, r.task_id, r.agent, r.repo, r.person
     FROM ops.run_events e JOIN ops.runs r USING (run_id)
-    WHERE e.run_id = s.run_id AND e.seq = s.seq AND lower(e.command || ' ' || e.message) LIKE ALL ($11::text[]) OFFSET 0
+    WHERE e.run_id = s.run_id AND e.seq = s.seq AND lower(e.command || ' ' || e.message) LIKE ALL ($12::text[]) OFFSET 0
 ) hit
 ORDER BY s.occurred_at DESC, s.run_id DESC, s.seq DESC
-LIMIT $12::int
+LIMIT $13::int
 `
 
 type SearchParams struct {
+	Clue      string
 	Query     string
 	Since     time.Time
 	Until     time.Time
@@ -67,6 +68,7 @@ type SearchRow struct {
 // The two OFFSETs keep the planner from reading every candidate's text before it sorts them.
 func (q *Queries) Search(ctx context.Context, arg SearchParams) ([]SearchRow, error) {
 	rows, err := q.db.Query(ctx, search,
+		arg.Clue,
 		arg.Query,
 		arg.Since,
 		arg.Until,
@@ -205,15 +207,30 @@ func (q *Queries) SearchIndex(ctx context.Context, runIDs []uuid.UUID, fromSeqs 
 }
 
 const searchParse = `-- name: SearchParse :one
-SELECT coalesce(string_agg(quote_literal(w.lexeme) || ':' || CASE WHEN w.lexeme = ANY (ends.words) THEN '*' ELSE '' END || $1::text, ' & '), '')::text
-FROM unnest(ops.words($2::text)) w,
-    tsvector_to_array(ops.words(regexp_replace($2::text, '\S*[[:punct:]](?=[[:alnum:]])', '', 'g'))) ends (words)
+WITH common AS MATERIALIZED (
+    SELECT e.lexeme, e.share FROM pg_catalog.pg_stats s, LATERAL (SELECT unnest(s.most_common_elems::text::text[]) AS lexeme, unnest(s.most_common_elem_freqs) AS share) e
+    WHERE s.schemaname = 'ops' AND s.tablename = 'search_entries' AND s.attname = 'words' AND e.share >= 0.01
+), terms AS (
+    SELECT quote_literal(w.lexeme) || ':' || CASE WHEN w.lexeme = ANY (ends.words) THEN '*' ELSE '' END || $1::text AS term,
+        NOT EXISTS (SELECT FROM common c WHERE c.lexeme = w.lexeme OR w.lexeme = ANY (ends.words) AND starts_with(c.lexeme, w.lexeme)) AS rare
+    FROM unnest(ops.words($2::text)) w,
+        tsvector_to_array(ops.words(regexp_replace($2::text, '\S*[[:punct:]](?=[[:alnum:]])', '', 'g'))) ends (words)
+)
+SELECT coalesce(string_agg(term, ' & '), '')::text AS query,
+    coalesce(string_agg(term, ' & ') FILTER (WHERE rare), string_agg(term, ' & '), '')::text AS clue
+FROM terms
 `
 
-// Every word of a text, at one weight or at any. One that ends a term is a prefix, which takes longer to find if it is common.
-func (q *Queries) SearchParse(ctx context.Context, weight string, text string) (string, error) {
+type SearchParseRow struct {
+	Query string
+	Clue  string
+}
+
+// The query has every word of a text, at one weight or at any. One that ends a term is a prefix.
+// The clue has only the words that the planner found in less than 1% of entries, if there are any, since an index takes long over a common one.
+func (q *Queries) SearchParse(ctx context.Context, weight string, text string) (SearchParseRow, error) {
 	row := q.db.QueryRow(ctx, searchParse, weight, text)
-	var column_1 string
-	err := row.Scan(&column_1)
-	return column_1, err
+	var i SearchParseRow
+	err := row.Scan(&i.Query, &i.Clue)
+	return i, err
 }

@@ -152,6 +152,34 @@ func TestManyRunsAreCountedExactlyUnderOneFilterAndInPartUnderTwo(t *testing.T) 
 	ada.Visit("/runs?agent=claude&q=AVE+12%25").WantText(".tabs", "All 1Running")
 }
 
+func TestASearchFindsTheSameOnceThePlannerKnowsItsCommonWords(t *testing.T) {
+	app, ada := setUp(t)
+	_, err := app.DB.Pool.Exec(t.Context(), `
+		INSERT INTO ops.runs (run_id, kind, status, title)
+		SELECT gen_random_uuid(), 'session', 'ended', title FROM (
+			SELECT 'Round the cart, try ' || n FROM generate_series(1, 300) n UNION ALL VALUES ('Marzipan cart'), ('Cart marzipan'), ('Marzipan')
+		) titles (title);
+		INSERT INTO ops.run_events (run_id, seq, occurred_at, kind, level, message) SELECT run_id, 1, started_at, 'prompt', 'info', title FROM ops.runs;
+		INSERT INTO ops.search_backlog (run_id, from_seq) SELECT run_id, 1 FROM ops.runs`)
+	expect.NoError(t, err)
+	expect.NoError(t, app.Search.Index(t.Context()))
+	for range 2 {
+		for text, runs := range map[string]string{"MARZIPAN+cart": "1", "zipan": "3", "the+cart": "300", "cart+the": "0", "try+27": "11"} {
+			ada.Visit("/runs?q="+text).WantText(".tabs", "All "+runs+"Running")
+		}
+		for text, hits := range map[string]int{"car+marzipan": 2, "marzipan": 3, "round+marzipan": 0, "art+marzipan": 0, "cart+27": 11} {
+			ada.Visit("/search?q="+text).WantCount(".hits li", hits)
+		}
+		_, err := app.DB.Pool.Exec(t.Context(), "ANALYZE ops.runs, ops.search_entries")
+		expect.NoError(t, err)
+	}
+	rare, err := app.DB.RunListRareWords(t.Context(), "Marzipan cart")
+	expect.NoError(t, err)
+	parsed, err := app.DB.SearchParse(t.Context(), "", "Marzipan car")
+	expect.NoError(t, err)
+	expect.Equal(t, "what each index is asked for", append(rare, parsed.Clue), []string{"marzipan", "'marzipan':*"})
+}
+
 func TestEachBarLeadsToTheRunsThatItCounts(t *testing.T) {
 	app, ada := setUp(t)
 	_, err := app.DB.Pool.Exec(t.Context(), `

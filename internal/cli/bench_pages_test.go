@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/runloft/runloft/internal/base/db/dbtest"
 	"github.com/runloft/runloft/internal/base/expect"
 	"github.com/runloft/runloft/internal/catalog/registry"
 	"github.com/runloft/runloft/internal/cli/app/apptest"
@@ -19,7 +20,6 @@ var benchRuns = flag.Int("runs", 1_000_000, "how many runs BenchmarkPages has")
 type busyTeam struct {
 	server *clitest.Server
 	admin  *apptest.Visitor
-	agent  apptest.Client
 	pages  []benchPage
 }
 
@@ -45,10 +45,13 @@ func BenchmarkPages(b *testing.B) {
 	}
 }
 
-// time reports a run first, since a busy team's today is never summed for long.
+// unsummedDay keeps yesterday from being summed. It stands for a busy team's today at its fullest, whatever the hour.
+const unsummedDay = `
+	UPDATE ops.spans SET summed_at = now() + interval '1 day' WHERE days = 1 AND day = ops.day_of(now() - interval '24 hours');
+	INSERT INTO ops.stale_days (day) VALUES (ops.day_of(now() - interval '24 hours'))`
+
 func (t busyTeam) time(b *testing.B, page int) time.Duration {
 	b.Helper()
-	t.agent.Post(t.agent.Start("fix-issue")+"/finish", `{"status": "cancelled"}`)
 	return timeRequest(b, t.admin, t.server.URL+t.pages[page].path)
 }
 
@@ -60,6 +63,8 @@ func newBusyTeam(b *testing.B, runs int) busyTeam {
 	data, err := os.ReadFile("testdata/busy_team.sql")
 	expect.NoError(b, err)
 	load(b, shell, fmt.Sprintf("SET LOCAL bench.runs = %d;\n%s", runs, data))
+	_, err = dbtest.Open(b, clitest.JoinPostgres(b, shell.DataDir)).Pool.Exec(b.Context(), unsummedDay)
+	expect.NoError(b, err)
 
 	shell.Write("long.jsonl", clitest.Conversation("long", shop, 5000))
 	shell.Run("import", "long.jsonl")
@@ -69,7 +74,7 @@ func newBusyTeam(b *testing.B, runs int) busyTeam {
 	expect.Eventually(b, "an effect is counted", func() bool { return admin.Visit("/patterns/error-0").Find("#effect").Length() > 0 })
 	expect.Eventually(b, "the index is built", func() bool { return admin.Visit("/search?q=cart").Find(".notice").Length() == 0 })
 	expect.Eventually(b, "a pattern waits for review", func() bool { return admin.Visit("/reviews").Find("a[href^='/reviews/']").Length() > 0 })
-	return busyTeam{server: server, admin: admin, agent: adminClient(b, shell, server), pages: pagesOf(admin, runs)}
+	return busyTeam{server: server, admin: admin, pages: pagesOf(admin, runs)}
 }
 
 func pagesOf(admin *apptest.Visitor, runs int) []benchPage {
@@ -86,6 +91,8 @@ func pagesOf(admin *apptest.Visitor, runs int) []benchPage {
 		{"runs-scored", "/runs?skill=fix-issue&scored=reported"},
 		{"runs-search-common", "/runs?q=checkout"},
 		{"runs-search-rare", "/runs?q=number+7777"},
+		{"runs-search-middling", "/runs?q=repo-7"},
+		{"runs-search-common-words-apart", "/runs?q=checkout+change"},
 		{"runs-search-no-match", "/runs?q=zebra"},
 		{"runs-of-commonest-group", "/runs?fingerprint=v1-0"},
 		{"runs-of-middling-group", "/runs?fingerprint=v1-10"},
@@ -98,6 +105,7 @@ func pagesOf(admin *apptest.Visitor, runs int) []benchPage {
 		{"search-middling", "/search?q=v1-10"},
 		{"search-rare", "/search?q=TASK-7777"},
 		{"search-common-and-rare", "/search?q=cart+7777"},
+		{"search-common-words-apart", "/search?q=cart+error"},
 		{"search-no-match", "/search?q=zebra"},
 		{"search-in-repository", "/search?q=cart&repo=acme/repo-7"},
 		{"usage", "/usage"},

@@ -86,8 +86,8 @@ func (s *Service) List(ctx context.Context, actor auth.Actor, f Filter) (page li
 	return listing.Cut(runs, at, func(r Summary) runKey { return runKey{StartedAt: r.Run.StartedAt, ID: r.Run.RunID} }), nil
 }
 
-// query is a filter that has been checked. Its Fingerprints are nil unless it asks for failures.
-type query = queries.RunFindFailingParams
+// query is a filter that has been checked.
+type query = queries.RunFindParams
 
 func (s *Service) queryOf(ctx context.Context, actor auth.Actor, f Filter) (q query, err error) {
 	project, err := actor.RequireIn(auth.ReadRuns, f.Project)
@@ -118,19 +118,33 @@ func (s *Service) queryOf(ctx context.Context, actor auth.Actor, f Filter) (q qu
 	if q.Kind, err = optional("kind", f.Kind, []queries.RunKind{queries.KindAgent, queries.KindSession}); err != nil {
 		return q, err
 	}
-	if f.Search != "" {
-		q.Pattern = db.Containing(f.Search)
+	if q.Pattern, q.Phrase, err = s.parseSearch(ctx, f.Search); err != nil {
+		return q, err
 	}
-	if f.Mode == "" && f.Fingerprint == "" {
+	if q.Failing = f.Mode != "" || f.Fingerprint != ""; !q.Failing {
 		return q, nil
 	}
 	// Given the fingerprints themselves, the planner can tell a rare mode from a common one.
-	found, err := s.db.GroupListFingerprints(ctx, f.Mode, f.Fingerprint)
-	if err != nil {
+	if q.Fingerprints, err = s.db.GroupListFingerprints(ctx, f.Mode, f.Fingerprint); err != nil {
 		return q, fmt.Errorf("find failure groups: %w", err)
 	}
-	q.Fingerprints = append([]string{}, found...)
 	return q, nil
+}
+
+// parseSearch returns the pattern that the index is asked for, and any phrase that its matches must hold too.
+// The pattern keeps to the rare words, if there are any, since an index takes long over a common one.
+func (s *Service) parseSearch(ctx context.Context, text string) (pattern, phrase string, err error) {
+	if text == "" {
+		return "", "", nil
+	}
+	rare, err := s.db.RunListRareWords(ctx, text)
+	if err != nil {
+		return "", "", fmt.Errorf("read the search: %w", err)
+	}
+	if len(rare) == 0 {
+		return db.Containing(text), "", nil
+	}
+	return db.Containing(rare...), text, nil
 }
 
 // optional returns a filter's value, or nil if it is off.
@@ -144,20 +158,9 @@ func optional[T ~string](field string, value T, choices []T) (on *T, err error) 
 }
 
 // find returns the newest runs that pass q.
-func (s *Service) find(ctx context.Context, q query, limit int) (found []queries.RunFindRow, err error) {
-	if q.RowLimit = limit; q.Fingerprints == nil {
-		found, err = s.db.RunFind(ctx, queries.RunFindParams{
-			Status: q.Status, Skill: q.Skill, Revision: q.Revision, Agent: q.Agent, Model: q.Model, Project: q.Project, Repo: q.Repo,
-			Kind: q.Kind, Person: q.Person, Domain: q.Domain, Version: q.Version, Invoked: q.Invoked, TopOnly: q.TopOnly, Pattern: q.Pattern,
-			NoExercises: q.NoExercises, Scored: q.Scored, Since: q.Since, Until: q.Until, BeforeAt: q.BeforeAt, BeforeID: q.BeforeID, RowLimit: limit,
-		})
-	} else {
-		var failing []queries.RunFindFailingRow
-		failing, err = s.db.RunFindFailing(ctx, q)
-		for _, row := range failing {
-			found = append(found, queries.RunFindRow(row))
-		}
-	}
+func (s *Service) find(ctx context.Context, q query, limit int) ([]queries.RunFindRow, error) {
+	q.RowLimit = limit
+	found, err := s.db.RunFind(ctx, q)
 	if err != nil {
 		return nil, fmt.Errorf("find runs: %w", err)
 	}

@@ -86,7 +86,7 @@ func (s *Service) Leaderboard(ctx context.Context, actor auth.Actor, f Filter) (
 		if f.Source != "" && f.Source != source {
 			continue
 		}
-		totals, err := s.db.ScoreTotals(ctx, queries.ScoreTotalsParams{
+		totals, err := s.totals(ctx, queries.ScoreTotalsParams{
 			By: string(by), Source: source, Since: period.Since, Until: period.Until, Skill: f.Skill, Project: project,
 		})
 		if err != nil {
@@ -97,4 +97,15 @@ func (s *Service) Leaderboard(ctx context.Context, actor auth.Actor, f Filter) (
 		}
 	}
 	return Leaderboard{By: by, Source: cmp.Or(f.Source, queries.ScoreReported), Scoring: live.Scoring}, nil
+}
+
+func (s *Service) totals(ctx context.Context, p queries.ScoreTotalsParams) (rows []queries.ScoreTotalsRow, err error) {
+	err = s.db.InTx(ctx, func(q *queries.Queries) error {
+		if err := q.ScorePreferHashing(ctx); err != nil {
+			return err
+		}
+		rows, err = q.ScoreTotals(ctx, p)
+		return err
+	})
+	return rows, err
 }

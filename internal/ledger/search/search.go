@@ -78,9 +78,11 @@ func (s *Service) Find(ctx context.Context, actor auth.Actor, f Filter) (results
 	if err != nil {
 		return results, err
 	}
-	if p.Query, err = s.parse(ctx, f); err != nil {
+	parsed, err := s.parse(ctx, f)
+	if err != nil {
 		return results, err
 	}
+	p.Query, p.Clue = parsed.Query, parsed.Clue
 	for _, term := range f.Terms() {
 		p.Patterns = append(p.Patterns, db.Containing(term))
 	}
@@ -116,23 +118,23 @@ func (s *Service) latest(ctx context.Context, p queries.SearchParams) ([]Hit, er
 }
 
 // parse has Postgres split the text, just as it splits what it indexes.
-func (s *Service) parse(ctx context.Context, f Filter) (query string, err error) {
+func (s *Service) parse(ctx context.Context, f Filter) (parsed queries.SearchParseRow, err error) {
 	weight := ""
 	if i := slices.Index(Fields, f.In); i >= 0 {
 		weight = string(rune('A' + i))
 	} else if f.In != "" {
-		return "", fault.NotOneOf("in", f.In, Fields)
+		return parsed, fault.NotOneOf("in", f.In, Fields)
 	}
 	if len(f.Text) > maxQuery {
-		return "", fault.Invalid.New("A search has up to %d bytes. Keep the words that tell it apart.", maxQuery).In("q")
+		return parsed, fault.Invalid.New("A search has up to %d bytes. Keep the words that tell it apart.", maxQuery).In("q")
 	}
-	if query, err = s.db.SearchParse(ctx, weight, f.Text); err != nil {
-		return "", fmt.Errorf("read the search: %w", err)
+	if parsed, err = s.db.SearchParse(ctx, weight, f.Text); err != nil {
+		return parsed, fmt.Errorf("read the search: %w", err)
 	}
-	if query == "" {
-		return "", fault.Invalid.New("A search needs a letter or a digit.").In("q")
+	if parsed.Query == "" {
+		return parsed, fault.Invalid.New("A search needs a letter or a digit.").In("q")
 	}
-	return query, nil
+	return parsed, nil
 }
 
 // Pattern matches any of f's terms.
