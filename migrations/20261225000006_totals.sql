@@ -49,8 +49,9 @@ CREATE TRIGGER mark_stale AFTER INSERT OR DELETE OR UPDATE ON ops.agent_benchmar
 
 -- The fewest spans whose totals answer for a period, less what ops.unsummed gives.
 -- These two are in PL/pgSQL so that they are not planned anew within every query.
+-- Their ROWS are low so that each span is found by an index: at 20, the planner may read a whole table of totals.
 CREATE FUNCTION ops.summed(since timestamptz, until timestamptz, by_week boolean)
-RETURNS TABLE (day timestamptz, days integer) LANGUAGE plpgsql STABLE ROWS 20 AS $$
+RETURNS TABLE (day timestamptz, days integer) LANGUAGE plpgsql STABLE ROWS 5 AS $$
 DECLARE
     stale timestamptz[] := ARRAY(SELECT DISTINCT d.day FROM ops.stale_days d);
     weeks timestamptz[] := ARRAY(

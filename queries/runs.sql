@@ -70,12 +70,15 @@ ORDER BY place.started_at DESC, place.run_id DESC LIMIT @row_limit::int;
 
 -- name: RunListRareWords :many
 -- The words of a text that have a trigram, and stand in at most one of the hundred or so runs that the planner has sampled.
+-- Each keeps the shorter words that follow it, as in proj-12.
 WITH sample AS MATERIALIZED (
     SELECT unnest(s.histogram_bounds::text::text[] || s.most_common_vals::text::text[]) AS search_text
     FROM pg_catalog.pg_stats s WHERE s.schemaname = 'ops' AND s.tablename = 'runs' AND s.attname = 'search_text'
 )
-SELECT word::text FROM regexp_split_to_table(lower(@text::text), '[^[:alnum:]]+') word
-WHERE length(word) >= 3 AND (SELECT count(*) FROM sample WHERE strpos(sample.search_text, word) > 0) <= 1;
+SELECT (word.parts)[1]::text
+FROM regexp_matches(lower(@text::text), '(([[:alnum:]]{3,})(?:[^[:alnum:]]+[[:alnum:]]{1,2}(?![[:alnum:]]))*)', 'g') WITH ORDINALITY AS word (parts, place)
+WHERE (SELECT count(*) FROM sample WHERE strpos(sample.search_text, (word.parts)[2]) > 0) <= 1
+ORDER BY word.place;
 
 -- name: RunList :many
 SELECT sqlc.embed(r), s.score, s.tier, coalesce(s.source::text, '')::text AS score_source, g.failure_mode

@@ -819,11 +819,14 @@ WITH sample AS MATERIALIZED (
     SELECT unnest(s.histogram_bounds::text::text[] || s.most_common_vals::text::text[]) AS search_text
     FROM pg_catalog.pg_stats s WHERE s.schemaname = 'ops' AND s.tablename = 'runs' AND s.attname = 'search_text'
 )
-SELECT word::text FROM regexp_split_to_table(lower($1::text), '[^[:alnum:]]+') word
-WHERE length(word) >= 3 AND (SELECT count(*) FROM sample WHERE strpos(sample.search_text, word) > 0) <= 1
+SELECT (word.parts)[1]::text
+FROM regexp_matches(lower($1::text), '(([[:alnum:]]{3,})(?:[^[:alnum:]]+[[:alnum:]]{1,2}(?![[:alnum:]]))*)', 'g') WITH ORDINALITY AS word (parts, place)
+WHERE (SELECT count(*) FROM sample WHERE strpos(sample.search_text, (word.parts)[2]) > 0) <= 1
+ORDER BY word.place
 `
 
 // The words of a text that have a trigram, and stand in at most one of the hundred or so runs that the planner has sampled.
+// Each keeps the shorter words that follow it, as in proj-12.
 func (q *Queries) RunListRareWords(ctx context.Context, text string) ([]string, error) {
 	rows, err := q.db.Query(ctx, runListRareWords, text)
 	if err != nil {
@@ -832,11 +835,11 @@ func (q *Queries) RunListRareWords(ctx context.Context, text string) ([]string, 
 	defer rows.Close()
 	var items []string
 	for rows.Next() {
-		var word string
-		if err := rows.Scan(&word); err != nil {
+		var column_1 string
+		if err := rows.Scan(&column_1); err != nil {
 			return nil, err
 		}
-		items = append(items, word)
+		items = append(items, column_1)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

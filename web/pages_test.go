@@ -131,6 +131,7 @@ func TestTheRunsListIsFilteredCountedAndPaged(t *testing.T) {
 		t.Errorf("a tab must keep the filters and drop the cursor, but leads to %s", tab)
 	}
 	ada.Visit("/runs?status=failed").WantCount("tbody tr", 1).WantCount("input[name=status][value=failed]", 1).WantCount("td:contains('$')", 0)
+	ada.Visit("/runs?q="+strings.Repeat("z", 501)).Want(http.StatusBadRequest).WantText("main", "up to 500 bytes")
 	ada.Visit("/runs?q=zzz").WantText(".empty", "No runs match")
 
 	refused := ada.Visit("/runs?agent=claude&since=lately").Want(http.StatusBadRequest).WantText("main", `since is "lately"`)
@@ -164,7 +165,7 @@ func TestASearchFindsTheSameOnceThePlannerKnowsItsCommonWords(t *testing.T) {
 	expect.NoError(t, err)
 	expect.NoError(t, app.Search.Index(t.Context()))
 	for range 2 {
-		for text, runs := range map[string]string{"MARZIPAN+cart": "1", "zipan": "3", "the+cart": "300", "cart+the": "0", "try+27": "11"} {
+		for text, runs := range map[string]string{"MARZIPAN+cart": "1", "+zipan+": "3", "the+cart": "300", "cart+the": "0", "try+27": "11"} {
 			ada.Visit("/runs?q="+text).WantText(".tabs", "All "+runs+"Running")
 		}
 		for text, hits := range map[string]int{"car+marzipan": 2, "marzipan": 3, "round+marzipan": 0, "art+marzipan": 0, "cart+27": 11} {
@@ -173,11 +174,11 @@ func TestASearchFindsTheSameOnceThePlannerKnowsItsCommonWords(t *testing.T) {
 		_, err := app.DB.Pool.Exec(t.Context(), "ANALYZE ops.runs, ops.search_entries")
 		expect.NoError(t, err)
 	}
-	rare, err := app.DB.RunListRareWords(t.Context(), "Marzipan cart")
+	rare, err := app.DB.RunListRareWords(t.Context(), "Marzipan-12 cart 7 icing")
 	expect.NoError(t, err)
 	parsed, err := app.DB.SearchParse(t.Context(), "", "Marzipan car")
 	expect.NoError(t, err)
-	expect.Equal(t, "what each index is asked for", append(rare, parsed.Clue), []string{"marzipan", "'marzipan':*"})
+	expect.Equal(t, "what each index is asked for", append(rare, parsed.Clue), []string{"marzipan-12", "icing", "'marzipan':*"})
 }
 
 func TestEachBarLeadsToTheRunsThatItCounts(t *testing.T) {
@@ -203,9 +204,20 @@ func TestAGroupsCountLeadsToTheRunsOfItsPeriod(t *testing.T) {
 		app.Wait(5 * listing.Day)
 		agent.Report(agent.Start("fix-issue"), "the disk is sulking")
 	}
+	_, err := app.DB.Pool.Exec(t.Context(), `
+		WITH invoker AS (
+			UPDATE ops.runs SET kind = 'session', skill_id = NULL, invoked_skills = '{fix-issue}'
+			WHERE started_at = (SELECT max(started_at) FROM ops.runs) RETURNING run_id
+		) UPDATE ops.error_occurrences SET skill_id = '' WHERE run_id IN (SELECT run_id FROM invoker)`)
+	expect.NoError(t, err)
 	vic := app.SignIn("vic", queries.RoleViewer)
-	list := vic.Visit("/failures?since=7d").WantText("[aria-label='Failure groups'] .number a[href^='/runs']", "2")
-	vic.Visit(list.Href("[aria-label='Failure groups'] .number a[href^='/runs']")).WantCount("tbody [data-row]", 2)
+	const count = "[aria-label='Failure groups'] .number a[href^='/runs']"
+	for filter, runs := range map[string]int{"since=all": 3, "since=7d": 2, "since=7d&skill=fix-issue": 1} {
+		list := vic.Visit("/failures?"+filter).WantText(count, fmt.Sprint(runs))
+		vic.Visit(list.Href(count)).WantCount("tbody [data-row]", runs)
+		mode := vic.Visit(list.Href("[aria-label='Failure modes'] [data-row]"))
+		vic.Visit(mode.Href("a:contains('Affected runs')")).WantCount("tbody [data-row]", runs)
+	}
 }
 
 func TestAnOperatorWorksThroughAFailure(t *testing.T) {

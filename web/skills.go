@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,12 +21,28 @@ func (s *server) showSkills(c echo.Context) error {
 	if err := api.BindQuery(c, &page.Filter); err != nil {
 		return err
 	}
-	ctx := c.Request().Context()
-	skills, err := s.DB.SkillList(ctx)
+	skills, err := s.DB.SkillList(c.Request().Context())
 	if err != nil {
 		return fmt.Errorf("list skills: %w", err)
 	}
-	// As on its own page, a skill stands by its verified scores only if it has no reported one.
+	err = gather(c,
+		func(ctx context.Context) error { return s.readStandings(ctx, c, &page) },
+		func(ctx context.Context) error { return s.readInvocations(ctx, c, &page, skills) },
+	)
+	if err != nil {
+		return err
+	}
+	page.Skills, page.Tags = page.Filter.Select(skills), skill.Tags(skill.Filter{}.Select(skills))
+	for _, declared := range skills {
+		if declared.RetiredAt != nil {
+			page.Retired = append(page.Retired, declared)
+		}
+	}
+	return s.show(c, views.Skills(page))
+}
+
+// readStandings has a skill stand by its verified scores only if it has no reported one, as on its own page.
+func (s *server) readStandings(ctx context.Context, c echo.Context, page *views.SkillsPage) error {
 	for _, source := range []queries.ScoreSource{queries.ScoreVerified, queries.ScoreReported} {
 		board, err := s.Scores.Leaderboard(ctx, actor(c), score.Filter{Source: source, Window: listing.Window{Since: views.RecentPeriod}})
 		if err != nil {
@@ -36,27 +53,16 @@ func (s *server) showSkills(c echo.Context) error {
 			page.Standings[row.Key] = row
 		}
 	}
-
-	if err := s.readInvocations(c, &page, skills); err != nil {
-		return err
-	}
-
-	page.Skills, page.Tags = page.Filter.Select(skills), skill.Tags(skill.Filter{}.Select(skills))
-	for _, declared := range skills {
-		if declared.RetiredAt != nil {
-			page.Retired = append(page.Retired, declared)
-		}
-	}
-	return s.show(c, views.Skills(page))
+	return nil
 }
 
-func (s *server) readInvocations(c echo.Context, page *views.SkillsPage, declared []queries.Skill) error {
+func (s *server) readInvocations(ctx context.Context, c echo.Context, page *views.SkillsPage, declared []queries.Skill) error {
 	h, err := s.history(c)
 	if err != nil {
 		return err
 	}
 	period, _ := listing.Window{Since: h.usual}.Period(s.Now()) // it is one of two constants
-	rows, err := s.DB.SessionCountInvocations(c.Request().Context(), period.Since)
+	rows, err := s.DB.SessionCountInvocations(ctx, period.Since)
 	if err != nil {
 		return fmt.Errorf("count invoked skills: %w", err)
 	}

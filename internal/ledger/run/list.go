@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -134,8 +135,9 @@ func (s *Service) queryOf(ctx context.Context, actor auth.Actor, f Filter) (q qu
 // parseSearch returns the pattern that the index is asked for, and any phrase that its matches must hold too.
 // The pattern keeps to the rare words, if there are any, since an index takes long over a common one.
 func (s *Service) parseSearch(ctx context.Context, text string) (pattern, phrase string, err error) {
-	if text == "" {
-		return "", "", nil
+	text = strings.TrimSpace(text)
+	if err := listing.CheckSearch(text); err != nil || text == "" {
+		return "", "", err
 	}
 	rare, err := s.db.RunListRareWords(ctx, text)
 	if err != nil {

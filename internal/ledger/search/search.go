@@ -18,11 +18,8 @@ import (
 	"github.com/runloft/runloft/queries"
 )
 
-const (
-	maxQuery = 500 // bytes
-	// catchUp is how long a search spends on the backlog first, so that what has just arrived is found.
-	catchUp = 500 * time.Millisecond
-)
+// catchUp is how long a search spends on the backlog first, so that what has just arrived is found.
+const catchUp = 500 * time.Millisecond
 
 // Fields are what can be searched, in the order of their weights in the index.
 var Fields = []string{"prompt", "command", "error"}
@@ -125,8 +122,8 @@ func (s *Service) parse(ctx context.Context, f Filter) (parsed queries.SearchPar
 	} else if f.In != "" {
 		return parsed, fault.NotOneOf("in", f.In, Fields)
 	}
-	if len(f.Text) > maxQuery {
-		return parsed, fault.Invalid.New("A search has up to %d bytes. Keep the words that tell it apart.", maxQuery).In("q")
+	if err := listing.CheckSearch(f.Text); err != nil {
+		return parsed, err
 	}
 	if parsed, err = s.db.SearchParse(ctx, weight, f.Text); err != nil {
 		return parsed, fmt.Errorf("read the search: %w", err)
