@@ -22,6 +22,7 @@ import (
 	"github.com/runloft/runloft/internal/cli/app/apptest"
 	"github.com/runloft/runloft/internal/cli/clitest"
 	"github.com/runloft/runloft/internal/cli/demo"
+	"github.com/runloft/runloft/internal/work/alert"
 	"github.com/runloft/runloft/internal/work/board"
 	"github.com/runloft/runloft/internal/work/outcome"
 	"github.com/runloft/runloft/internal/work/phase"
@@ -211,6 +212,26 @@ func TestWorkInProgressIsAccessible(t *testing.T) {
 	for name, path := range map[string]string{"work-busy": "/work?refresh=off", "review-diff": diff, "run-needs-info": stopped.URL()} {
 		b.audit(axe, name, path)
 	}
+}
+
+// The demo has no webhook, since it would send to it.
+func TestDeliveriesAreAccessible(t *testing.T) {
+	t.Parallel()
+	script, err := os.ReadFile(testenv.File(t, "RUNLOFT_TEST_AXE"))
+	expect.NoError(t, err)
+	axe, app := string(script), apptest.New(t)
+	b, agent := newBrowser(t, app.URL), app.Admin()
+	b.signIn(app.Link("ada", queries.RoleAdmin))
+	_, err = app.Alerts.Add(t.Context(), auth.Console, alert.Webhook{
+		Name: "On call", URL: app.URL + "/nothing", Format: queries.FormatSlack, Kinds: []alert.Kind{alert.NewFailure},
+	})
+	expect.NoError(t, err)
+	agent.Report(agent.Start("fix-issue"), "the disk is sulking")
+	expect.NoError(t, app.Alerts.Watch(t.Context()))
+
+	b.audit(axe, "deliveries", "/alerts")
+	b.audit(axe, "delivery", b.eval("document.querySelector('#deliveries a').getAttribute('href')"))
+	b.want("document.querySelectorAll('#alerts li').length", "1")
 }
 
 func TestATimelineFollowsItsRun(t *testing.T) {
