@@ -63,22 +63,28 @@ WHERE (NOT @failing OR o.previous_at IS NULL AND o.fingerprint = ANY (@fingerpri
   AND (NOT @top_only::boolean OR f.parent_run_id IS NULL)
   AND (NOT @no_exercises::boolean OR NOT f.scripted AND f.project <> 'bench')
   AND (@scored::text = '' OR f.kind = 'agent' AND f.status IN ('completed', 'failed') AND NOT f.advisory AND NOT f.scripted AND f.supervised = (@scored = 'verified'))
-  AND (@pattern::text = '' OR f.search_text LIKE lower(@pattern)) AND (@phrase::text = '' OR strpos(f.search_text, lower(@phrase)) > 0)
+  AND (@clue::text = '' OR f.search_text LIKE @clue AND f.search_text LIKE ALL (@patterns::text[])) -- no index serves LIKE ALL
   AND place.started_at >= @since::timestamptz AND place.started_at < @until::timestamptz
   AND (place.started_at, place.run_id) < (@before_at::timestamptz, @before_id::uuid)
 ORDER BY place.started_at DESC, place.run_id DESC LIMIT @row_limit::int;
 
--- name: RunListRareWords :many
--- The words of a text that have a trigram, and stand in at most one of the hundred or so runs that the planner has sampled.
--- Each keeps the shorter words that follow it, as in proj-12.
+-- name: RunParseSearch :one
+-- Some terms in small letters, and their word that stands least often in the hundred or so runs that the planner has sampled.
+-- The index is asked only for that one, since it takes long over a common word.
+-- A word has a trigram, and keeps the shorter ones that follow it, as in proj-12.
 WITH sample AS MATERIALIZED (
     SELECT unnest(s.histogram_bounds::text::text[] || s.most_common_vals::text::text[]) AS search_text
     FROM pg_catalog.pg_stats s WHERE s.schemaname = 'ops' AND s.tablename = 'runs' AND s.attname = 'search_text'
+), terms AS (
+    SELECT lower(unnest(@terms::text[])) AS term
 )
-SELECT (word.parts)[1]::text
-FROM regexp_matches(lower(@text::text), '(([[:alnum:]]{3,})(?:[^[:alnum:]]+[[:alnum:]]{1,2}(?![[:alnum:]]))*)', 'g') WITH ORDINALITY AS word (parts, place)
-WHERE (SELECT count(*) FROM sample WHERE strpos(sample.search_text, (word.parts)[2]) > 0) <= 1
-ORDER BY word.place;
+SELECT array(SELECT term FROM terms)::text[] AS terms, coalesce((
+    SELECT (word.parts)[1]
+    FROM terms, regexp_matches(terms.term, '(([[:alnum:]]{3,})(?:[^[:alnum:]]+[[:alnum:]]{1,2}(?![[:alnum:]]))*)', 'g') AS word (parts)
+    ORDER BY (SELECT count(*) FROM sample WHERE strpos(sample.search_text, (word.parts)[2]) > 0),
+        (SELECT count(*) FROM sample WHERE strpos(sample.search_text, (word.parts)[1]) > 0), length((word.parts)[1]) DESC
+    LIMIT 1
+), '')::text AS rarest;
 
 -- name: RunList :many
 SELECT sqlc.embed(r), s.score, s.tier, coalesce(s.source::text, '')::text AS score_source, g.failure_mode

@@ -414,7 +414,7 @@ WHERE (NOT $1 OR o.previous_at IS NULL AND o.fingerprint = ANY ($2::text[]))
   AND (NOT $15::boolean OR f.parent_run_id IS NULL)
   AND (NOT $16::boolean OR NOT f.scripted AND f.project <> 'bench')
   AND ($17::text = '' OR f.kind = 'agent' AND f.status IN ('completed', 'failed') AND NOT f.advisory AND NOT f.scripted AND f.supervised = ($17 = 'verified'))
-  AND ($18::text = '' OR f.search_text LIKE lower($18)) AND ($19::text = '' OR strpos(f.search_text, lower($19)) > 0)
+  AND ($18::text = '' OR f.search_text LIKE $18 AND f.search_text LIKE ALL ($19::text[])) -- no index serves LIKE ALL
   AND place.started_at >= $20::timestamptz AND place.started_at < $21::timestamptz
   AND (place.started_at, place.run_id) < ($22::timestamptz, $23::uuid)
 ORDER BY place.started_at DESC, place.run_id DESC LIMIT $24::int
@@ -438,8 +438,8 @@ type RunFindParams struct {
 	TopOnly      bool
 	NoExercises  bool
 	Scored       string
-	Pattern      string
-	Phrase       string
+	Clue         string
+	Patterns     []string
 	Since        time.Time
 	Until        time.Time
 	BeforeAt     time.Time
@@ -473,8 +473,8 @@ func (q *Queries) RunFind(ctx context.Context, arg RunFindParams) ([]RunFindRow,
 		arg.TopOnly,
 		arg.NoExercises,
 		arg.Scored,
-		arg.Pattern,
-		arg.Phrase,
+		arg.Clue,
+		arg.Patterns,
 		arg.Since,
 		arg.Until,
 		arg.BeforeAt,
@@ -814,39 +814,6 @@ func (q *Queries) RunListOverdue(ctx context.Context, now time.Time) ([]uuid.UUI
 	return items, nil
 }
 
-const runListRareWords = `-- name: RunListRareWords :many
-WITH sample AS MATERIALIZED (
-    SELECT unnest(s.histogram_bounds::text::text[] || s.most_common_vals::text::text[]) AS search_text
-    FROM pg_catalog.pg_stats s WHERE s.schemaname = 'ops' AND s.tablename = 'runs' AND s.attname = 'search_text'
-)
-SELECT (word.parts)[1]::text
-FROM regexp_matches(lower($1::text), '(([[:alnum:]]{3,})(?:[^[:alnum:]]+[[:alnum:]]{1,2}(?![[:alnum:]]))*)', 'g') WITH ORDINALITY AS word (parts, place)
-WHERE (SELECT count(*) FROM sample WHERE strpos(sample.search_text, (word.parts)[2]) > 0) <= 1
-ORDER BY word.place
-`
-
-// The words of a text that have a trigram, and stand in at most one of the hundred or so runs that the planner has sampled.
-// Each keeps the shorter words that follow it, as in proj-12.
-func (q *Queries) RunListRareWords(ctx context.Context, text string) ([]string, error) {
-	rows, err := q.db.Query(ctx, runListRareWords, text)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []string
-	for rows.Next() {
-		var column_1 string
-		if err := rows.Scan(&column_1); err != nil {
-			return nil, err
-		}
-		items = append(items, column_1)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const runListStalled = `-- name: RunListStalled :many
 SELECT run_id, kind, status, started_at, ended_at, duration_ms, cost_usd, unpriced_tokens, parent_run_id, resumed_from, supervised, scripted, advisory, skill_id, agent, model, project, repo, search_text, title, ref, task_id, session_id, person, skill_revision, state_machine, max_duration_s, event_count, last_event_at, state, verified, verified_commit, last_fingerprint, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, output_is_partial, tool_calls, retries, interventions, subagents, subagents_cost_usd, subagents_unpriced_tokens, agent_version, domain, invoked_skills, outcome, outcome_basis, expired, dropped_through, timed_out, pr_url, start_digest, finish_digest FROM ops.runs WHERE status = 'running' AND last_event_at < $1
 ORDER BY person = $2 DESC, last_event_at LIMIT $3::int
@@ -998,6 +965,37 @@ func (q *Queries) RunLock(ctx context.Context, runID uuid.UUID) (Run, error) {
 		&i.StartDigest,
 		&i.FinishDigest,
 	)
+	return i, err
+}
+
+const runParseSearch = `-- name: RunParseSearch :one
+WITH sample AS MATERIALIZED (
+    SELECT unnest(s.histogram_bounds::text::text[] || s.most_common_vals::text::text[]) AS search_text
+    FROM pg_catalog.pg_stats s WHERE s.schemaname = 'ops' AND s.tablename = 'runs' AND s.attname = 'search_text'
+), terms AS (
+    SELECT lower(unnest($1::text[])) AS term
+)
+SELECT array(SELECT term FROM terms)::text[] AS terms, coalesce((
+    SELECT (word.parts)[1]
+    FROM terms, regexp_matches(terms.term, '(([[:alnum:]]{3,})(?:[^[:alnum:]]+[[:alnum:]]{1,2}(?![[:alnum:]]))*)', 'g') AS word (parts)
+    ORDER BY (SELECT count(*) FROM sample WHERE strpos(sample.search_text, (word.parts)[2]) > 0),
+        (SELECT count(*) FROM sample WHERE strpos(sample.search_text, (word.parts)[1]) > 0), length((word.parts)[1]) DESC
+    LIMIT 1
+), '')::text AS rarest
+`
+
+type RunParseSearchRow struct {
+	Terms  []string
+	Rarest string
+}
+
+// Some terms in small letters, and their word that stands least often in the hundred or so runs that the planner has sampled.
+// The index is asked only for that one, since it takes long over a common word.
+// A word has a trigram, and keeps the shorter ones that follow it, as in proj-12.
+func (q *Queries) RunParseSearch(ctx context.Context, terms []string) (RunParseSearchRow, error) {
+	row := q.db.QueryRow(ctx, runParseSearch, terms)
+	var i RunParseSearchRow
+	err := row.Scan(&i.Terms, &i.Rarest)
 	return i, err
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/url"
 	"strings"
 	"testing"
 	"time"
@@ -150,7 +151,7 @@ func TestManyRunsAreCountedExactlyUnderOneFilterAndInPartUnderTwo(t *testing.T) 
 	ada.Visit("/runs?agent=claude").WantText(".tabs", "All 1,200Running", "Failed 0")
 	ada.Visit("/runs?agent=claude&repo=acme/shop").WantText(".tabs", "All 1,000+").WantCount(".tabs a:contains('Failed 0')", 0).
 		WantText("#results", "Only the newest 1,000")
-	ada.Visit("/runs?agent=claude&q=AVE+12%25").WantText(".tabs", "All 1Running")
+	ada.Visit("/runs?agent=claude&q=%22AVE+12%25%22").WantText(".tabs", "All 1Running")
 }
 
 func TestASearchFindsTheSameOnceThePlannerKnowsItsCommonWords(t *testing.T) {
@@ -165,8 +166,11 @@ func TestASearchFindsTheSameOnceThePlannerKnowsItsCommonWords(t *testing.T) {
 	expect.NoError(t, err)
 	expect.NoError(t, app.Search.Index(t.Context()))
 	for range 2 {
-		for text, runs := range map[string]string{"MARZIPAN+cart": "1", "+zipan+": "3", "the+cart": "300", "cart+the": "0", "try+27": "11"} {
-			ada.Visit("/runs?q="+text).WantText(".tabs", "All "+runs+"Running")
+		for text, runs := range map[string]string{
+			"MARZIPAN cart": "2", `"MARZIPAN cart"`: "1", " zipan ": "3", "cart the": "300", `"cart the"`: "0", "round marzipan": "0",
+			"27 try": "13", `"try 27"`: "11", "27": "13", "_": "0", `"`: "303",
+		} {
+			ada.Visit("/runs?q="+url.QueryEscape(text)).WantText(".tabs", "All "+runs+"Running")
 		}
 		for text, hits := range map[string]int{"car+marzipan": 2, "marzipan": 3, "round+marzipan": 0, "art+marzipan": 0, "cart+27": 11} {
 			ada.Visit("/search?q="+text).WantCount(".hits li", hits)
@@ -174,11 +178,11 @@ func TestASearchFindsTheSameOnceThePlannerKnowsItsCommonWords(t *testing.T) {
 		_, err := app.DB.Pool.Exec(t.Context(), "ANALYZE ops.runs, ops.search_entries")
 		expect.NoError(t, err)
 	}
-	rare, err := app.DB.RunListRareWords(t.Context(), "Marzipan-12 cart 7 icing")
+	titles, err := app.DB.RunParseSearch(t.Context(), []string{"Round the cart", "Icing-12", "7"})
 	expect.NoError(t, err)
 	parsed, err := app.DB.SearchParse(t.Context(), "", "Marzipan car")
 	expect.NoError(t, err)
-	expect.Equal(t, "what each index is asked for", append(rare, parsed.Clue), []string{"marzipan-12", "icing", "'marzipan':*"})
+	expect.Equal(t, "what each index is asked for", []string{titles.Rarest, parsed.Clue}, []string{"icing-12", "'marzipan':*"})
 }
 
 func TestEachBarLeadsToTheRunsThatItCounts(t *testing.T) {

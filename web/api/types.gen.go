@@ -1876,7 +1876,7 @@ type ListRunsParams struct {
 	// Scored Only runs with such a score.
 	Scored *ListRunsParamsScored `form:"scored,omitempty" json:"scored,omitempty"`
 
-	// Q Text in the title, task, repository or ref.
+	// Q Words, and phrases in double quotes. Each must stand in the title, task, repository or ref.
 	Q *string `form:"q,omitempty" json:"q,omitempty"`
 
 	// FailureMode The mode of any of the run's errors.

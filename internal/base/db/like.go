@@ -4,11 +4,14 @@ import "strings"
 
 var wildcards = strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`)
 
-// Containing returns the pattern for LIKE that matches whatever holds some texts, in their order.
-func Containing(texts ...string) string {
-	pattern := []byte("%")
-	for _, text := range texts {
-		pattern = append(pattern, wildcards.Replace(text)+"%"...)
+// Containing returns the pattern for LIKE that matches whatever holds a text.
+func Containing(text string) string { return "%" + wildcards.Replace(text) + "%" }
+
+// ContainingAll returns the patterns for LIKE ALL that match whatever holds some texts, in any order.
+func ContainingAll(texts []string) []string {
+	patterns := make([]string, len(texts))
+	for i, text := range texts {
+		patterns[i] = Containing(text)
 	}
-	return string(pattern)
+	return patterns
 }

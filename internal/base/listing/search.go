@@ -1,8 +1,15 @@
 package listing
 
-import "github.com/runloft/runloft/internal/base/fault"
+import (
+	"cmp"
+	"regexp"
+
+	"github.com/runloft/runloft/internal/base/fault"
+)
 
 const maxSearch = 500 // bytes
+
+var term = regexp.MustCompile(`"([^"]+)"|[^\s"]+`)
 
 // CheckSearch refuses a parameter q that is too long to look up word by word.
 func CheckSearch(text string) error {
@@ -10,4 +17,12 @@ func CheckSearch(text string) error {
 		return fault.Invalid.New("A search has up to %d bytes. Keep the words that tell it apart.", maxSearch).In("q")
 	}
 	return nil
+}
+
+// Terms returns what must stand in a search's hit, in any order: each word as it was typed, and each phrase in double quotes.
+func Terms(text string) (terms []string) {
+	for _, match := range term.FindAllStringSubmatch(text, -1) {
+		terms = append(terms, cmp.Or(match[1], match[0]))
+	}
+	return terms
 }

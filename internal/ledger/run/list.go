@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -45,7 +44,7 @@ type Filter struct {
 	Subagents   string              `query:"subagents"` // Nested leaves them out
 	Exercises   string              `query:"exercises"` // Omitted leaves out benchmarks and scripted runs
 	Scored      queries.ScoreSource `query:"scored"`
-	Search      string              `query:"q"`            // in the title, task, repository or ref
+	Search      string              `query:"q"`            // words in the title, task, repository or ref
 	Mode        string              `query:"failure_mode"` // of any of the run's errors
 	Fingerprint string              `query:"fingerprint"`
 	listing.Window
@@ -119,7 +118,7 @@ func (s *Service) queryOf(ctx context.Context, actor auth.Actor, f Filter) (q qu
 	if q.Kind, err = optional("kind", f.Kind, []queries.RunKind{queries.KindAgent, queries.KindSession}); err != nil {
 		return q, err
 	}
-	if q.Pattern, q.Phrase, err = s.parseSearch(ctx, f.Search); err != nil {
+	if q.Patterns, q.Clue, err = s.parseSearch(ctx, f.Search); err != nil {
 		return q, err
 	}
 	if q.Failing = f.Mode != "" || f.Fingerprint != ""; !q.Failing {
@@ -132,21 +131,17 @@ func (s *Service) queryOf(ctx context.Context, actor auth.Actor, f Filter) (q qu
 	return q, nil
 }
 
-// parseSearch returns the pattern that the index is asked for, and any phrase that its matches must hold too.
-// The pattern keeps to the rare words, if there are any, since an index takes long over a common one.
-func (s *Service) parseSearch(ctx context.Context, text string) (pattern, phrase string, err error) {
-	text = strings.TrimSpace(text)
-	if err := listing.CheckSearch(text); err != nil || text == "" {
-		return "", "", err
+// parseSearch returns the patterns that a run must match, and the one that the index is asked for.
+func (s *Service) parseSearch(ctx context.Context, text string) (patterns []string, clue string, err error) {
+	terms := listing.Terms(text)
+	if err := listing.CheckSearch(text); err != nil || len(terms) == 0 {
+		return nil, "", err
 	}
-	rare, err := s.db.RunListRareWords(ctx, text)
+	parsed, err := s.db.RunParseSearch(ctx, terms)
 	if err != nil {
-		return "", "", fmt.Errorf("read the search: %w", err)
+		return nil, "", fmt.Errorf("read the search: %w", err)
 	}
-	if len(rare) == 0 {
-		return db.Containing(text), "", nil
-	}
-	return db.Containing(rare...), text, nil
+	return db.ContainingAll(parsed.Terms), db.Containing(parsed.Rarest), nil
 }
 
 // optional returns a filter's value, or nil if it is off.

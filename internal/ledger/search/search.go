@@ -1,7 +1,6 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -34,16 +33,6 @@ type Filter struct {
 	Person  string `query:"person"`
 	listing.Window
 	listing.Paging
-}
-
-var term = regexp.MustCompile(`"([^"]+)"|[^\s"]+`)
-
-// Terms returns what must stand in a hit, in small letters: each word as it was typed, and each phrase in double quotes.
-func (f Filter) Terms() (terms []string) {
-	for _, match := range term.FindAllStringSubmatch(strings.ToLower(f.Text), -1) {
-		terms = append(terms, cmp.Or(match[1], match[0]))
-	}
-	return terms
 }
 
 // Hit is an event, with its run's tags.
@@ -79,10 +68,7 @@ func (s *Service) Find(ctx context.Context, actor auth.Actor, f Filter) (results
 	if err != nil {
 		return results, err
 	}
-	p.Query, p.Clue = parsed.Query, parsed.Clue
-	for _, term := range f.Terms() {
-		p.Patterns = append(p.Patterns, db.Containing(term))
-	}
+	p.Query, p.Clue, p.Patterns = parsed.Query, parsed.Clue, db.ContainingAll(listing.Terms(strings.ToLower(f.Text)))
 	p.Since, p.Until, p.BeforeAt, p.BeforeRun, p.BeforeSeq, p.RowLimit = period.Since, period.Until, at.Key.At, at.Key.Run, int(at.Key.Seq), at.Limit+1
 
 	if err := s.indexFor(ctx, catchUp); err != nil {
@@ -136,7 +122,7 @@ func (s *Service) parse(ctx context.Context, f Filter) (parsed queries.SearchPar
 
 // Pattern matches any of f's terms.
 func (f Filter) Pattern() *regexp.Regexp {
-	terms := f.Terms()
+	terms := listing.Terms(f.Text)
 	for i, term := range terms {
 		terms[i] = regexp.QuoteMeta(strings.ToValidUTF8(term, ""))
 	}
