@@ -22,7 +22,10 @@ import (
 	"github.com/runloft/runloft/web/api"
 )
 
-const memoryWrites = 6 // a minute
+const (
+	memoryWrites = 6 // a minute
+	poolSize     = 2 // the least that Runloft can do with
+)
 
 // pair is two servers on one database, and a client of each with the same token.
 type pair struct {
@@ -33,16 +36,15 @@ type pair struct {
 
 func TestTwoServersAndTwoWorkersShareAPostgresBehindPgBouncer(t *testing.T) {
 	t.Parallel()
-	m, direct := newTeam(t), dbtest.EmptyURL(t)
-	pooled := startPgBouncer(t, direct)
+	m, pooled := newTeam(t), dbtest.Pooled(t, dbtest.EmptyURL(t), poolSize)
 	for range 3 {
 		m.openIssue()
 	}
 
 	// All four find the database empty. A migration that was applied twice would fail one of them.
-	shell, limit := m.machine(pooled(direct)), fmt.Sprint("--memory-writes-per-minute=", memoryWrites)
-	first, second := shell.BeginServing(limit), m.machine(pooled(direct)).BeginServing(limit)
-	workers := []*clitest.Process{m.work(m.machine(pooled(direct))), m.work(m.machine(pooled(direct)))}
+	shell, limit := m.machine(pooled), fmt.Sprint("--memory-writes-per-minute=", memoryWrites)
+	first, second := shell.BeginServing(limit), m.machine(pooled).BeginServing(limit)
+	workers := []*clitest.Process{m.work(m.machine(pooled)), m.work(m.machine(pooled))}
 	servers := []*clitest.Server{first(), second()}
 	client := newClient(t, shell, servers[0].URL)
 	p := pair{t: t, shell: shell, clients: [2]apptest.Client{client, {T: t, URL: servers[1].URL, Token: client.Token}}}
@@ -69,7 +71,7 @@ func TestTwoServersAndTwoWorkersShareAPostgresBehindPgBouncer(t *testing.T) {
 	expect.NoText(t, workers[0].Log()+workers[1].Log(), "warning:")
 	expect.Equal(t, "alerts of the new failure", alerts("gotestsum"), 1)
 
-	shell = m.machine(pooled(dbtest.EmptyURL(t)))
+	shell = m.machine(dbtest.Pooled(t, dbtest.EmptyURL(t), poolSize))
 	shell.Run("restore", backup)
 	client.URL = shell.Serve().URL
 	expect.Equal(t, "runs and time-outs after a restore", []int{len(runsAt(client, "")), occurrencesAt(client, "agent=gone")}, []int{runs, 1})

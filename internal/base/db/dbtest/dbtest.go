@@ -94,7 +94,7 @@ func Cluster(t testing.TB) *private.Cluster {
 // New returns a migrated database.
 func New(t testing.TB) *db.DB {
 	t.Helper()
-	return Open(t, copyOf(t, template))
+	return openCopy(t, template)
 }
 
 // Template returns what is like New, but gives copies of a database that has been filled once.
@@ -111,7 +111,7 @@ func Template(fill func(context.Context, *db.DB) error) func(testing.TB) *db.DB 
 		if err := prepare(); err != nil {
 			t.Fatal(err)
 		}
-		return Open(t, copyOf(t, name))
+		return openCopy(t, name)
 	}
 }
 
@@ -130,6 +130,16 @@ func Open(t testing.TB, url string) *db.DB {
 	}
 	t.Cleanup(database.Close)
 	return database
+}
+
+// openCopy goes through PgBouncer under RUNLOFT_TEST_POOLED=true.
+func openCopy(t testing.TB, original string) *db.DB {
+	t.Helper()
+	url := copyOf(t, original)
+	if os.Getenv("RUNLOFT_TEST_POOLED") == "true" {
+		url = Pooled(t, url, 20) // PgBouncer's default
+	}
+	return Open(t, url)
 }
 
 func copyOf(t testing.TB, original string) (url string) {
