@@ -12,6 +12,7 @@ import (
 	"github.com/runloft/runloft/internal/catalog/registry"
 	"github.com/runloft/runloft/internal/cli/app/apptest"
 	"github.com/runloft/runloft/internal/cli/clitest"
+	"github.com/runloft/runloft/internal/ledger/totals"
 )
 
 var benchRuns = flag.Int("runs", 1_000_000, "how many runs BenchmarkPages has")
@@ -63,7 +64,8 @@ func newBusyTeam(b *testing.B, runs int) busyTeam {
 	data, err := os.ReadFile("testdata/busy_team.sql")
 	expect.NoError(b, err)
 	load(b, shell, fmt.Sprintf("SET LOCAL bench.runs = %d;\n%s", runs, data))
-	_, err = dbtest.Open(b, clitest.JoinPostgres(b, shell.DataDir)).Pool.Exec(b.Context(), unsummedDay)
+	database := dbtest.Open(b, clitest.JoinPostgres(b, shell.DataDir))
+	_, err = database.Pool.Exec(b.Context(), unsummedDay)
 	expect.NoError(b, err)
 
 	shell.Write("long.jsonl", clitest.Conversation("long", shop, 5000))
@@ -74,6 +76,7 @@ func newBusyTeam(b *testing.B, runs int) busyTeam {
 	expect.Eventually(b, "an effect is counted", func() bool { return admin.Visit("/patterns/error-0").Find("#effect").Length() > 0 })
 	expect.Eventually(b, "the index is built", func() bool { return admin.Visit("/search?q=cart").Find(".notice").Length() == 0 })
 	expect.Eventually(b, "a pattern waits for review", func() bool { return admin.Visit("/reviews").Find("a[href^='/reviews/']").Length() > 0 })
+	expect.NoError(b, totals.Refresh(b.Context(), database, time.Now().Add(totals.Rest))) // or a chore would sum the import's days while pages are timed
 	return busyTeam{server: server, admin: admin, pages: pagesOf(admin, runs)}
 }
 
@@ -94,6 +97,8 @@ func pagesOf(admin *apptest.Visitor, runs int) []benchPage {
 		{"runs-search-middling", "/runs?q=repo-7"},
 		{"runs-search-common-words", "/runs?q=checkout+change"},
 		{"runs-search-middling-words", "/runs?q=repo-7+task-55"},
+		{"runs-search-rare-long-ago", "/runs?q=task-555"},
+		{"runs-search-common-long-ago", "/runs?q=task-5"},
 		{"runs-search-common-phrase-no-match", "/runs?q=%22checkout+change%22"},
 		{"runs-search-no-match", "/runs?q=zebra"},
 		{"runs-of-commonest-group", "/runs?fingerprint=v1-0"},
