@@ -104,6 +104,9 @@ CREATE INDEX runs_to_expire ON ops.runs (ended_at) WHERE ended_at IS NOT NULL AN
 -- Queries repeat this condition. The planner has no figures for it, and so does not take their matches to be rarer than they are.
 CREATE INDEX runs_by_invoked_skill ON ops.runs USING gin (invoked_skills) WITH (fastupdate = off) WHERE cardinality(invoked_skills) <> 0;
 
+-- From the usual sample of 100, the planner cannot tell a word in every fiftieth run, which a walk soon finds, from one that needs the index.
+ALTER TABLE ops.runs ALTER search_text SET STATISTICS 1000;
+
 DO $$ BEGIN
     CREATE EXTENSION IF NOT EXISTS pg_trgm SCHEMA ops;
     -- Every search reads the whole of the pending list, so that is kept short.

@@ -39,12 +39,14 @@ ORDER BY started_at;
 
 -- name: RunFind :many
 -- The newest that pass some filters. Given groups, it walks their occurrences, since the runs between those may be many.
+-- For a rare word it walks nothing, since all its runs may be old: adding 0 hides the order of the indexes.
 -- Postgres plans it with its arguments in hand, and so drops each part that is off.
 SELECT DISTINCT ON (place.started_at, place.run_id) f.run_id, f.status
 FROM ops.runs f
 LEFT JOIN ops.error_occurrences o ON @failing::boolean AND o.run_id = f.run_id,
 LATERAL (
-    SELECT CASE WHEN @failing THEN o.started_at ELSE f.started_at END AS started_at, CASE WHEN @failing THEN o.run_id ELSE f.run_id END AS run_id
+    SELECT CASE WHEN @failing THEN o.started_at WHEN @rare::boolean THEN f.started_at + interval '0' ELSE f.started_at END AS started_at,
+        CASE WHEN @failing THEN o.run_id ELSE f.run_id END AS run_id
 ) place
 WHERE (NOT @failing OR o.previous_at IS NULL AND o.fingerprint = ANY (@fingerprints::text[]))
   AND (NOT @failing OR cardinality(@fingerprints::text[]) > 1 OR o.fingerprint = (@fingerprints::text[])[1]) -- only = gives an index's order
@@ -63,28 +65,30 @@ WHERE (NOT @failing OR o.previous_at IS NULL AND o.fingerprint = ANY (@fingerpri
   AND (NOT @top_only::boolean OR f.parent_run_id IS NULL)
   AND (NOT @no_exercises::boolean OR NOT f.scripted AND f.project <> 'bench')
   AND (@scored::text = '' OR f.kind = 'agent' AND f.status IN ('completed', 'failed') AND NOT f.advisory AND NOT f.scripted AND f.supervised = (@scored = 'verified'))
-  AND (@clue::text = '' OR f.search_text LIKE @clue AND f.search_text LIKE ALL (@patterns::text[])) -- no index serves LIKE ALL
+  AND ((@clues::text[])[1] IS NULL OR f.search_text LIKE (@clues::text[])[1]) -- no index serves LIKE ALL
+  AND ((@clues::text[])[2] IS NULL OR f.search_text LIKE (@clues::text[])[2])
+  AND (@patterns::text[] IS NULL OR coalesce(f.search_text LIKE ALL (@patterns::text[]), false)) -- or the planner would count the clues twice
   AND place.started_at >= @since::timestamptz AND place.started_at < @until::timestamptz
   AND (place.started_at, place.run_id) < (@before_at::timestamptz, @before_id::uuid)
 ORDER BY place.started_at DESC, place.run_id DESC LIMIT @row_limit::int;
 
 -- name: RunParseSearch :one
--- Some terms in small letters, and their word that stands least often in the hundred or so runs that the planner has sampled.
--- The index is asked only for that one, since it takes long over a common word.
+-- Some terms in small letters, and the two of their words that stand least often in the runs that the planner has sampled.
 -- A word has a trigram, and keeps the shorter ones that follow it, as in proj-12.
+-- One that is in most runs is no clue, since an index takes long over it. One is rare if the index finds all its runs sooner than a walk finds a thousand.
 WITH sample AS MATERIALIZED (
     SELECT unnest(s.histogram_bounds::text::text[] || s.most_common_vals::text::text[]) AS search_text
     FROM pg_catalog.pg_stats s WHERE s.schemaname = 'ops' AND s.tablename = 'runs' AND s.attname = 'search_text'
 ), terms AS (
     SELECT lower(unnest(@terms::text[])) AS term
+), words AS (
+    SELECT DISTINCT (regexp_matches(term, '[[:alnum:]]{3,}(?:[^[:alnum:]]+[[:alnum:]]{1,2}(?![[:alnum:]]))*', 'g'))[1] AS word FROM terms
+), clues AS (
+    SELECT words.word, seen.share FROM words, LATERAL (SELECT coalesce(avg((strpos(sample.search_text, words.word) > 0)::int), 0) AS share FROM sample) seen
+    WHERE seen.share < 0.5 ORDER BY seen.share, length(words.word) DESC LIMIT 2
 )
-SELECT array(SELECT term FROM terms)::text[] AS terms, coalesce((
-    SELECT (word.parts)[1]
-    FROM terms, regexp_matches(terms.term, '(([[:alnum:]]{3,})(?:[^[:alnum:]]+[[:alnum:]]{1,2}(?![[:alnum:]]))*)', 'g') AS word (parts)
-    ORDER BY (SELECT count(*) FROM sample WHERE strpos(sample.search_text, (word.parts)[2]) > 0),
-        (SELECT count(*) FROM sample WHERE strpos(sample.search_text, (word.parts)[1]) > 0), length((word.parts)[1]) DESC
-    LIMIT 1
-), '')::text AS rarest;
+SELECT array(SELECT term FROM terms)::text[] AS terms, array(SELECT word FROM clues)::text[] AS clues,
+    EXISTS (SELECT FROM clues WHERE share < 0.015) AS rare;
 
 -- name: RunList :many
 SELECT sqlc.embed(r), s.score, s.tier, coalesce(s.source::text, '')::text AS score_source, g.failure_mode

@@ -395,33 +395,37 @@ SELECT DISTINCT ON (place.started_at, place.run_id) f.run_id, f.status
 FROM ops.runs f
 LEFT JOIN ops.error_occurrences o ON $1::boolean AND o.run_id = f.run_id,
 LATERAL (
-    SELECT CASE WHEN $1 THEN o.started_at ELSE f.started_at END AS started_at, CASE WHEN $1 THEN o.run_id ELSE f.run_id END AS run_id
+    SELECT CASE WHEN $1 THEN o.started_at WHEN $2::boolean THEN f.started_at + interval '0' ELSE f.started_at END AS started_at,
+        CASE WHEN $1 THEN o.run_id ELSE f.run_id END AS run_id
 ) place
-WHERE (NOT $1 OR o.previous_at IS NULL AND o.fingerprint = ANY ($2::text[]))
-  AND (NOT $1 OR cardinality($2::text[]) > 1 OR o.fingerprint = ($2::text[])[1]) -- only = gives an index's order
-  AND ($3::ops.run_status IS NULL OR f.status = $3)
-  AND ($4::text = '' OR f.skill_id = $4 OR cardinality(f.invoked_skills) <> 0 AND f.invoked_skills @> ARRAY[$4::text])
-  AND ($5::text = '' OR f.skill_revision = $5)
-  AND ($6::text = '' OR f.agent = $6)
-  AND ($7::text = '' OR f.model = $7)
-  AND ($8::text = '' OR f.project = $8)
-  AND ($9::text = '' OR f.repo = $9)
-  AND ($10::ops.run_kind IS NULL OR f.kind = $10)
-  AND ($11::text = '' OR f.person = $11)
-  AND ($12::text = '' OR f.domain = $12)
-  AND ($13::text = '' OR f.agent_version = $13)
-  AND ($14::text = '' OR cardinality(f.invoked_skills) <> 0 AND f.invoked_skills @> ARRAY[$14::text])
-  AND (NOT $15::boolean OR f.parent_run_id IS NULL)
-  AND (NOT $16::boolean OR NOT f.scripted AND f.project <> 'bench')
-  AND ($17::text = '' OR f.kind = 'agent' AND f.status IN ('completed', 'failed') AND NOT f.advisory AND NOT f.scripted AND f.supervised = ($17 = 'verified'))
-  AND ($18::text = '' OR f.search_text LIKE $18 AND f.search_text LIKE ALL ($19::text[])) -- no index serves LIKE ALL
-  AND place.started_at >= $20::timestamptz AND place.started_at < $21::timestamptz
-  AND (place.started_at, place.run_id) < ($22::timestamptz, $23::uuid)
-ORDER BY place.started_at DESC, place.run_id DESC LIMIT $24::int
+WHERE (NOT $1 OR o.previous_at IS NULL AND o.fingerprint = ANY ($3::text[]))
+  AND (NOT $1 OR cardinality($3::text[]) > 1 OR o.fingerprint = ($3::text[])[1]) -- only = gives an index's order
+  AND ($4::ops.run_status IS NULL OR f.status = $4)
+  AND ($5::text = '' OR f.skill_id = $5 OR cardinality(f.invoked_skills) <> 0 AND f.invoked_skills @> ARRAY[$5::text])
+  AND ($6::text = '' OR f.skill_revision = $6)
+  AND ($7::text = '' OR f.agent = $7)
+  AND ($8::text = '' OR f.model = $8)
+  AND ($9::text = '' OR f.project = $9)
+  AND ($10::text = '' OR f.repo = $10)
+  AND ($11::ops.run_kind IS NULL OR f.kind = $11)
+  AND ($12::text = '' OR f.person = $12)
+  AND ($13::text = '' OR f.domain = $13)
+  AND ($14::text = '' OR f.agent_version = $14)
+  AND ($15::text = '' OR cardinality(f.invoked_skills) <> 0 AND f.invoked_skills @> ARRAY[$15::text])
+  AND (NOT $16::boolean OR f.parent_run_id IS NULL)
+  AND (NOT $17::boolean OR NOT f.scripted AND f.project <> 'bench')
+  AND ($18::text = '' OR f.kind = 'agent' AND f.status IN ('completed', 'failed') AND NOT f.advisory AND NOT f.scripted AND f.supervised = ($18 = 'verified'))
+  AND (($19::text[])[1] IS NULL OR f.search_text LIKE ($19::text[])[1]) -- no index serves LIKE ALL
+  AND (($19::text[])[2] IS NULL OR f.search_text LIKE ($19::text[])[2])
+  AND ($20::text[] IS NULL OR coalesce(f.search_text LIKE ALL ($20::text[]), false)) -- or the planner would count the clues twice
+  AND place.started_at >= $21::timestamptz AND place.started_at < $22::timestamptz
+  AND (place.started_at, place.run_id) < ($23::timestamptz, $24::uuid)
+ORDER BY place.started_at DESC, place.run_id DESC LIMIT $25::int
 `
 
 type RunFindParams struct {
 	Failing      bool
+	Rare         bool
 	Fingerprints []string
 	Status       *RunStatus
 	Skill        string
@@ -438,7 +442,7 @@ type RunFindParams struct {
 	TopOnly      bool
 	NoExercises  bool
 	Scored       string
-	Clue         string
+	Clues        []string
 	Patterns     []string
 	Since        time.Time
 	Until        time.Time
@@ -453,10 +457,12 @@ type RunFindRow struct {
 }
 
 // The newest that pass some filters. Given groups, it walks their occurrences, since the runs between those may be many.
+// For a rare word it walks nothing, since all its runs may be old: adding 0 hides the order of the indexes.
 // Postgres plans it with its arguments in hand, and so drops each part that is off.
 func (q *Queries) RunFind(ctx context.Context, arg RunFindParams) ([]RunFindRow, error) {
 	rows, err := q.db.Query(ctx, runFind,
 		arg.Failing,
+		arg.Rare,
 		arg.Fingerprints,
 		arg.Status,
 		arg.Skill,
@@ -473,7 +479,7 @@ func (q *Queries) RunFind(ctx context.Context, arg RunFindParams) ([]RunFindRow,
 		arg.TopOnly,
 		arg.NoExercises,
 		arg.Scored,
-		arg.Clue,
+		arg.Clues,
 		arg.Patterns,
 		arg.Since,
 		arg.Until,
@@ -974,28 +980,29 @@ WITH sample AS MATERIALIZED (
     FROM pg_catalog.pg_stats s WHERE s.schemaname = 'ops' AND s.tablename = 'runs' AND s.attname = 'search_text'
 ), terms AS (
     SELECT lower(unnest($1::text[])) AS term
+), words AS (
+    SELECT DISTINCT (regexp_matches(term, '[[:alnum:]]{3,}(?:[^[:alnum:]]+[[:alnum:]]{1,2}(?![[:alnum:]]))*', 'g'))[1] AS word FROM terms
+), clues AS (
+    SELECT words.word, seen.share FROM words, LATERAL (SELECT coalesce(avg((strpos(sample.search_text, words.word) > 0)::int), 0) AS share FROM sample) seen
+    WHERE seen.share < 0.5 ORDER BY seen.share, length(words.word) DESC LIMIT 2
 )
-SELECT array(SELECT term FROM terms)::text[] AS terms, coalesce((
-    SELECT (word.parts)[1]
-    FROM terms, regexp_matches(terms.term, '(([[:alnum:]]{3,})(?:[^[:alnum:]]+[[:alnum:]]{1,2}(?![[:alnum:]]))*)', 'g') AS word (parts)
-    ORDER BY (SELECT count(*) FROM sample WHERE strpos(sample.search_text, (word.parts)[2]) > 0),
-        (SELECT count(*) FROM sample WHERE strpos(sample.search_text, (word.parts)[1]) > 0), length((word.parts)[1]) DESC
-    LIMIT 1
-), '')::text AS rarest
+SELECT array(SELECT term FROM terms)::text[] AS terms, array(SELECT word FROM clues)::text[] AS clues,
+    EXISTS (SELECT FROM clues WHERE share < 0.015) AS rare
 `
 
 type RunParseSearchRow struct {
-	Terms  []string
-	Rarest string
+	Terms []string
+	Clues []string
+	Rare  bool
 }
 
-// Some terms in small letters, and their word that stands least often in the hundred or so runs that the planner has sampled.
-// The index is asked only for that one, since it takes long over a common word.
+// Some terms in small letters, and the two of their words that stand least often in the runs that the planner has sampled.
 // A word has a trigram, and keeps the shorter ones that follow it, as in proj-12.
+// One that is in most runs is no clue, since an index takes long over it. One is rare if the index finds all its runs sooner than a walk finds a thousand.
 func (q *Queries) RunParseSearch(ctx context.Context, terms []string) (RunParseSearchRow, error) {
 	row := q.db.QueryRow(ctx, runParseSearch, terms)
 	var i RunParseSearchRow
-	err := row.Scan(&i.Terms, &i.Rarest)
+	err := row.Scan(&i.Terms, &i.Clues, &i.Rare)
 	return i, err
 }
 

@@ -178,11 +178,14 @@ func TestASearchFindsTheSameOnceThePlannerKnowsItsCommonWords(t *testing.T) {
 		_, err := app.DB.Pool.Exec(t.Context(), "ANALYZE ops.runs, ops.search_entries")
 		expect.NoError(t, err)
 	}
-	titles, err := app.DB.RunParseSearch(t.Context(), []string{"Round the cart", "Icing-12", "7"})
+	titles, err := app.DB.RunParseSearch(t.Context(), []string{"Round the cart", "Icing-12", "7", "marzipan"})
 	expect.NoError(t, err)
 	parsed, err := app.DB.SearchParse(t.Context(), "", "Marzipan car")
 	expect.NoError(t, err)
-	expect.Equal(t, "what each index is asked for", []string{titles.Rarest, parsed.Clue}, []string{"icing-12", "'marzipan':*"})
+	expect.Equal(t, "what each index is asked for", append(titles.Clues, parsed.Clue), []string{"icing-12", "marzipan", "'marzipan':*"})
+	common, err := app.DB.RunParseSearch(t.Context(), []string{"try 1", "cart"})
+	expect.NoError(t, err)
+	expect.Equal(t, "which search has a rare word", []bool{titles.Rare, common.Rare}, []bool{true, false})
 }
 
 func TestEachBarLeadsToTheRunsThatItCounts(t *testing.T) {

@@ -118,7 +118,7 @@ func (s *Service) queryOf(ctx context.Context, actor auth.Actor, f Filter) (q qu
 	if q.Kind, err = optional("kind", f.Kind, []queries.RunKind{queries.KindAgent, queries.KindSession}); err != nil {
 		return q, err
 	}
-	if q.Patterns, q.Clue, err = s.parseSearch(ctx, f.Search); err != nil {
+	if err := s.addSearch(ctx, &q, f.Search); err != nil {
 		return q, err
 	}
 	if q.Failing = f.Mode != "" || f.Fingerprint != ""; !q.Failing {
@@ -131,17 +131,18 @@ func (s *Service) queryOf(ctx context.Context, actor auth.Actor, f Filter) (q qu
 	return q, nil
 }
 
-// parseSearch returns the patterns that a run must match, and the one that the index is asked for.
-func (s *Service) parseSearch(ctx context.Context, text string) (patterns []string, clue string, err error) {
+// addSearch narrows q to the runs that have every term of a text.
+func (s *Service) addSearch(ctx context.Context, q *query, text string) error {
 	terms := listing.Terms(text)
 	if err := listing.CheckSearch(text); err != nil || len(terms) == 0 {
-		return nil, "", err
+		return err
 	}
 	parsed, err := s.db.RunParseSearch(ctx, terms)
 	if err != nil {
-		return nil, "", fmt.Errorf("read the search: %w", err)
+		return fmt.Errorf("read the search: %w", err)
 	}
-	return db.ContainingAll(parsed.Terms), db.Containing(parsed.Rarest), nil
+	q.Patterns, q.Clues, q.Rare = db.ContainingAll(parsed.Terms), db.ContainingAll(parsed.Clues), parsed.Rare
+	return nil
 }
 
 // optional returns a filter's value, or nil if it is off.
