@@ -71,7 +71,7 @@ paths:
         - {name: subagents, in: query, description: "`nested` leaves them out.", schema: {type: string, enum: [listed, nested], default: listed}}
         - {name: exercises, in: query, description: "`omitted` leaves out benchmarks and scripted runs.", schema: {type: string, enum: [listed, omitted], default: listed}}
         - {name: scored, in: query, description: Only runs with such a score., schema: {type: string, enum: [reported, verified]}}
-        - {name: q, in: query, description: "Text in the title, task, repository or ref.", schema: {type: string}}
+        - {name: q, in: query, description: "Words, and phrases in double quotes. Each must stand in the title, task, repository or ref.", schema: {type: string}}
         - {name: failure_mode, in: query, description: The mode of any of the run's errors., schema: {type: string}}
         - {name: fingerprint, in: query, description: The group of any of the run's errors., schema: {type: string}}
         - $ref: "#/components/parameters/sinceParam"
