@@ -417,7 +417,7 @@ WHERE (NOT $1 OR o.previous_at IS NULL AND o.fingerprint = ANY ($3::text[]))
   AND ($18::text = '' OR f.kind = 'agent' AND f.status IN ('completed', 'failed') AND NOT f.advisory AND NOT f.scripted AND f.supervised = ($18 = 'verified'))
   AND (($19::text[])[1] IS NULL OR f.search_text LIKE ($19::text[])[1]) -- no index serves LIKE ALL
   AND (($19::text[])[2] IS NULL OR f.search_text LIKE ($19::text[])[2])
-  AND ($20::text[] IS NULL OR coalesce(f.search_text LIKE ALL ($20::text[]), false)) -- or the planner would count the clues twice
+  AND ($20::text[] IS NULL OR coalesce(f.search_text LIKE ALL ($20::text[]), false)) -- coalesce hides it from the planner, which would count the clues twice
   AND place.started_at >= $21::timestamptz AND place.started_at < $22::timestamptz
   AND (place.started_at, place.run_id) < ($23::timestamptz, $24::uuid)
 ORDER BY place.started_at DESC, place.run_id DESC LIMIT $25::int
@@ -975,15 +975,20 @@ func (q *Queries) RunLock(ctx context.Context, runID uuid.UUID) (Run, error) {
 }
 
 const runParseSearch = `-- name: RunParseSearch :one
-WITH sample AS MATERIALIZED (
-    SELECT unnest(s.histogram_bounds::text::text[] || s.most_common_vals::text::text[]) AS search_text
+WITH stats AS (
+    SELECT s.most_common_vals::text::text[] AS repeated, s.most_common_freqs AS shares, s.histogram_bounds::text::text[] AS others,
+        1 - (SELECT coalesce(sum(share), 0) FROM unnest(s.most_common_freqs) share) AS others_share
     FROM pg_catalog.pg_stats s WHERE s.schemaname = 'ops' AND s.tablename = 'runs' AND s.attname = 'search_text'
+), sample AS MATERIALIZED (
+    SELECT unnest(repeated) AS search_text, unnest(shares) AS share FROM stats
+    UNION ALL SELECT unnest(others), others_share / cardinality(others) FROM stats
 ), terms AS (
     SELECT lower(unnest($1::text[])) AS term
 ), words AS (
     SELECT DISTINCT (regexp_matches(term, '[[:alnum:]]{3,}(?:[^[:alnum:]]+[[:alnum:]]{1,2}(?![[:alnum:]]))*', 'g'))[1] AS word FROM terms
 ), clues AS (
-    SELECT words.word, seen.share FROM words, LATERAL (SELECT coalesce(avg((strpos(sample.search_text, words.word) > 0)::int), 0) AS share FROM sample) seen
+    SELECT words.word, seen.share
+    FROM words, LATERAL (SELECT coalesce(sum(sample.share), 0) AS share FROM sample WHERE strpos(sample.search_text, words.word) > 0) seen
     WHERE seen.share < 0.5 ORDER BY seen.share, length(words.word) DESC LIMIT 2
 )
 SELECT array(SELECT term FROM terms)::text[] AS terms, array(SELECT word FROM clues)::text[] AS clues,
@@ -996,9 +1001,9 @@ type RunParseSearchRow struct {
 	Rare  bool
 }
 
-// Some terms in small letters, and the two of their words that stand least often in the runs that the planner has sampled.
-// A word has a trigram, and keeps the shorter ones that follow it, as in proj-12.
-// One that is in most runs is no clue, since an index takes long over it. One is rare if the index finds all its runs sooner than a walk finds a thousand.
+// Some terms in small letters, and the clues to ask the index for: their two rarest words, by the planner's sample of runs.
+// A word has a trigram, and keeps the shorter ones that follow it, as in proj-12. One in most runs is no clue, since an index takes long over it.
+// Below 1.5% it is rare: of a million runs, the index then finds all that have it sooner than a walk finds the thousand that a page counts.
 func (q *Queries) RunParseSearch(ctx context.Context, terms []string) (RunParseSearchRow, error) {
 	row := q.db.QueryRow(ctx, runParseSearch, terms)
 	var i RunParseSearchRow

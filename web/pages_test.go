@@ -159,7 +159,8 @@ func TestASearchFindsTheSameOnceThePlannerKnowsItsCommonWords(t *testing.T) {
 	_, err := app.DB.Pool.Exec(t.Context(), `
 		INSERT INTO ops.runs (run_id, kind, status, title)
 		SELECT gen_random_uuid(), 'session', 'ended', title FROM (
-			SELECT 'Round the cart, try ' || n FROM generate_series(1, 300) n UNION ALL VALUES ('Marzipan cart'), ('Cart marzipan'), ('Marzipan')
+			SELECT 'Round the cart, try ' || n FROM generate_series(1, 300) n UNION ALL SELECT 'Nightly audit' FROM generate_series(1, 100)
+			UNION ALL VALUES ('Marzipan cart'), ('Cart marzipan'), ('Marzipan')
 		) titles (title);
 		INSERT INTO ops.run_events (run_id, seq, occurred_at, kind, level, message) SELECT run_id, 1, started_at, 'prompt', 'info', title FROM ops.runs;
 		INSERT INTO ops.search_backlog (run_id, from_seq) SELECT run_id, 1 FROM ops.runs`)
@@ -168,11 +169,11 @@ func TestASearchFindsTheSameOnceThePlannerKnowsItsCommonWords(t *testing.T) {
 	for range 2 {
 		for text, runs := range map[string]string{
 			"MARZIPAN cart": "2", `"MARZIPAN cart"`: "1", " zipan ": "3", "cart the": "300", `"cart the"`: "0", "round marzipan": "0",
-			"27 try": "13", `"try 27"`: "11", "27": "13", "_": "0", `"`: "303",
+			"27 try": "13", `"try 27"`: "11", "27": "13", "_": "0", `"`: "403", "cart\u00a0marzipan": "2", "“marzipan cart”": "1",
 		} {
 			ada.Visit("/runs?q="+url.QueryEscape(text)).WantText(".tabs", "All "+runs+"Running")
 		}
-		for text, hits := range map[string]int{"car+marzipan": 2, "marzipan": 3, "round+marzipan": 0, "art+marzipan": 0, "cart+27": 11} {
+		for text, hits := range map[string]int{"car+marzipan": 2, "marzipan": 3, "round+marzipan": 0, "art+marzipan": 0, "cart+27": 11, "“marzipan+cart”": 1, "cart\u3000marzipan": 2} {
 			ada.Visit("/search?q="+text).WantCount(".hits li", hits)
 		}
 		_, err := app.DB.Pool.Exec(t.Context(), "ANALYZE ops.runs, ops.search_entries")
@@ -183,7 +184,7 @@ func TestASearchFindsTheSameOnceThePlannerKnowsItsCommonWords(t *testing.T) {
 	parsed, err := app.DB.SearchParse(t.Context(), "", "Marzipan car")
 	expect.NoError(t, err)
 	expect.Equal(t, "what each index is asked for", append(titles.Clues, parsed.Clue), []string{"icing-12", "marzipan", "'marzipan':*"})
-	common, err := app.DB.RunParseSearch(t.Context(), []string{"try 1", "cart"})
+	common, err := app.DB.RunParseSearch(t.Context(), []string{"try 1", "cart", "nightly"})
 	expect.NoError(t, err)
 	expect.Equal(t, "which search has a rare word", []bool{titles.Rare, common.Rare}, []bool{true, false})
 }

@@ -9,7 +9,8 @@ import (
 
 const maxSearch = 500 // bytes
 
-var term = regexp.MustCompile(`"([^"]+)"|[^\s"]+`)
+// Phones curl quotes, and pasted text has spaces that are not ASCII's.
+var term = regexp.MustCompile(`["“”„]([^"“”„]+)["“”„]|[^\s\pZ"“”„]+`)
 
 // CheckSearch refuses a parameter q that is too long to look up word by word.
 func CheckSearch(text string) error {

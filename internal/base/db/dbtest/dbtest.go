@@ -137,7 +137,7 @@ func openCopy(t testing.TB, original string) *db.DB {
 	t.Helper()
 	url := copyOf(t, original)
 	if os.Getenv("RUNLOFT_TEST_POOLED") == "true" {
-		url = Pooled(t, url, 20) // PgBouncer's default
+		url = Pooled(t, url, 20) // the size of its pool by default
 	}
 	return Open(t, url)
 }
