@@ -16,7 +16,7 @@ import (
 	"github.com/runloft/runloft/internal/base/testenv"
 )
 
-// Each transaction gets another session of the pool than the last, so that nothing kept in one goes unnoticed.
+// Transactions take turns among the sessions that the pool has opened. It opens a second only once two overlap.
 const pgBouncerSettings = `
 [databases]
 * = host=%s port=%d user=%s
