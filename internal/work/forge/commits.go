@@ -108,35 +108,50 @@ type treePage struct {
 	Truncated bool        `json:"truncated"`
 }
 
-// Files returns the regular files directly in a folder of a commit, by their
-// paths from the repository's root. A missing folder has none.
+// Files returns the regular files directly in some folders of a commit or a
+// branch, by their paths from the repository's root. A missing folder has none.
 //
 // It walks git's trees, because GitHub's list of a folder's contents stops at
 // 1,000 entries and calls a submodule a file.
-func (h *Host) Files(ctx context.Context, commit, folder string) ([]File, error) {
-	operation := fmt.Sprintf("list the folder %q of %s", folder, commit)
-	folder = path.Clean("/" + folder)[1:]
-	entries, err := h.tree(ctx, commit)
-	for name := range strings.SplitSeq(folder, "/") {
-		if err != nil || name == "" {
-			break
-		}
-		i := slices.IndexFunc(entries, func(e treeEntry) bool { return e.Name == name && e.Type == "tree" })
-		if i < 0 {
-			return nil, nil
-		}
-		entries, err = h.tree(ctx, entries[i].SHA)
-	}
+func (h *Host) Files(ctx context.Context, commit string, folders ...string) (files []File, err error) {
+	root, err := h.tree(ctx, commit)
 	if err != nil {
-		return nil, h.wrap(err, operation)
+		return nil, h.wrap(err, "list the files of "+commit)
 	}
-	var files []File
-	for _, e := range entries {
-		if strings.HasPrefix(e.Mode, "100") {
-			files = append(files, File{Path: path.Join(folder, e.Name), Blob: e.SHA})
+	for _, folder := range folders {
+		folder = path.Clean("/" + folder)[1:]
+		entries, err := h.descend(ctx, root, folder)
+		if err != nil {
+			return nil, h.wrap(err, fmt.Sprintf("list the folder %q of %s", folder, commit))
+		}
+		for _, e := range entries {
+			if strings.HasPrefix(e.Mode, "100") {
+				files = append(files, File{Path: path.Join(folder, e.Name), Blob: e.SHA})
+			}
 		}
 	}
 	return files, nil
+}
+
+// descend returns the entries of a folder below a tree.
+func (h *Host) descend(ctx context.Context, entries []treeEntry, folder string) ([]treeEntry, error) {
+	if folder == "" {
+		return entries, nil
+	}
+	name, below, _ := strings.Cut(folder, "/")
+	i := slices.IndexFunc(entries, func(e treeEntry) bool { return e.Name == name && e.Type == "tree" })
+	if i < 0 {
+		return nil, nil
+	}
+	subtree, known := h.subtrees.Get(entries[i].SHA)
+	if !known {
+		var err error
+		if subtree, err = h.tree(ctx, entries[i].SHA); err != nil {
+			return nil, err
+		}
+		h.subtrees.Put(entries[i].SHA, subtree)
+	}
+	return h.descend(ctx, subtree, below)
 }
 
 func (h *Host) tree(ctx context.Context, sha string) ([]treeEntry, error) {

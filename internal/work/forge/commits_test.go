@@ -1,7 +1,9 @@
 package forge_test
 
 import (
+	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -44,7 +46,30 @@ func TestCommits(t *testing.T) {
 		for _, folder := range []string{"docs", "missing", "docs/missing/deeper", "docs/my specs/a.md"} {
 			of(bot.Files(ctx, commit, folder)).is(t, nil)
 		}
-		says(t, of(bot.Files(ctx, strings.Repeat("f", 40), "docs")).err, "list the folder")
+		says(t, of(bot.Files(ctx, strings.Repeat("f", 40), "docs")).err, "list the files")
+	})
+}
+
+func TestOnlyWhatMayHaveChangedIsListedAgain(t *testing.T) {
+	t.Parallel()
+	forgetest.Each(t, func(t *testing.T, site *forgetest.Site) {
+		var trees atomic.Int64
+		site.Intercept(func(_ http.ResponseWriter, r *http.Request, pass func()) {
+			if pass(); site.Bot.Sent(r) {
+				trees.Add(1)
+			}
+		})
+		want := func(requests int64, paths ...string) {
+			t.Helper()
+			files := of(site.Bot.Files(t.Context(), "main", "docs/specs", "missing", "docs/plans")).ok(t)
+			same(t, each(files, func(f forge.File) string { return f.Path }), paths)
+			same(t, trees.Swap(0), requests)
+		}
+		site.Maintainer.Commit("main", "First", forgetest.Files{"docs/specs/a.md": "", "docs/plans/b.md": ""})
+		want(4, "docs/specs/a.md", "docs/plans/b.md")
+		want(1, "docs/specs/a.md", "docs/plans/b.md")
+		site.Maintainer.Commit("main", "Second", forgetest.Files{"docs/plans/c.md": ""})
+		want(3, "docs/specs/a.md", "docs/plans/b.md", "docs/plans/c.md")
 	})
 }
 

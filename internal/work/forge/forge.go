@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/runloft/runloft/internal/base/cache"
 	"github.com/runloft/runloft/internal/catalog/repository"
 	"github.com/runloft/runloft/internal/work/forge/rest"
 	"github.com/runloft/runloft/internal/work/ticket"
@@ -33,11 +34,13 @@ type Host struct {
 	graphql string // GitHub only
 	root    string // of the repository, within api
 	client  rest.Client
+
+	subtrees *cache.Map[string, []treeEntry] // by hash, so none is ever out of date
 }
 
 // New returns a client. It makes no request.
 func New(repo repository.Repo, token string) *Host {
-	h := &Host{repo: repo, github: repo.Host == repository.GitHub}
+	h := &Host{repo: repo, github: repo.Host == repository.GitHub, subtrees: cache.New[string, []treeEntry](64)}
 	switch {
 	case !h.github:
 		h.api = repo.URL + "/api/v1"

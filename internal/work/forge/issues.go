@@ -38,15 +38,19 @@ func (i issue) public() ticket.Ticket {
 
 func (h *Host) issueURL(issueID string) string { return h.root + "/issues/" + url.PathEscape(issueID) }
 
-// Issues returns the open issues that have a label, in any letter case, the oldest first.
-func (h *Host) Issues(ctx context.Context, label string) ([]ticket.Ticket, error) {
+// Issues returns the open issues that have any of some labels, in any letter case, the oldest first.
+func (h *Host) Issues(ctx context.Context, labels ...string) ([]ticket.Ticket, error) {
 	// Gitea's own filter minds letter case, and lets everything through for a
-	// label that it does not know. GitHub's takes a comma for a separator.
-	filter := ""
-	if h.github && !strings.Contains(label, ",") {
-		filter = "&labels=" + url.QueryEscape(label)
+	// label that it does not know. GitHub's takes a comma for "and".
+	filters := []string{""}
+	if h.github && !strings.Contains(strings.Join(labels, ""), ",") {
+		filters = nil
+		for _, label := range labels {
+			filters = append(filters, "&labels="+url.QueryEscape(label))
+		}
 	}
-	return h.open(ctx, filter, fmt.Sprintf("list the issues labelled %q", label), func(i issue) bool { return slices.ContainsFunc(i.Labels, named(label)) })
+	issues, err := h.open(ctx, filters...)
+	return slices.DeleteFunc(issues, func(t ticket.Ticket) bool { return t.Spellings(labels...) == nil }), h.wrap(err, "list the labelled issues")
 }
 
 // Opened returns the open issues that were made at or after a time, the oldest first.
@@ -55,23 +59,32 @@ func (h *Host) Opened(ctx context.Context, since time.Time) ([]ticket.Ticket, er
 	if !since.IsZero() {
 		changedSince = "&since=" + since.UTC().Add(-time.Second).Format(time.RFC3339)
 	}
-	return h.open(ctx, changedSince, "list the new issues", func(i issue) bool { return !i.CreatedAt.Before(since) })
+	issues, err := h.open(ctx, changedSince)
+	return slices.DeleteFunc(issues, func(t ticket.Ticket) bool { return t.CreatedAt.Before(since) }), h.wrap(err, "list the new issues")
 }
 
-func (h *Host) open(ctx context.Context, filter, operation string, wanted func(issue) bool) (issues []ticket.Ticket, err error) {
-	if !h.github {
-		filter += "&type=issues"
+// open returns the open issues that pass any of some filters, the oldest first.
+func (h *Host) open(ctx context.Context, filters ...string) (issues []ticket.Ticket, err error) {
+	var all []issue
+	for _, filter := range filters {
+		if !h.github {
+			filter += "&type=issues"
+		}
+		passed, err := list[issue](ctx, h, h.root+"/issues?state=open"+filter)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, passed...)
 	}
-	all, err := list[issue](ctx, h, h.root+"/issues?state=open"+filter)
 	slices.SortFunc(all, func(a, b issue) int {
 		return cmp.Or(a.CreatedAt.Compare(b.CreatedAt), cmp.Compare(a.Number, b.Number))
 	})
-	for _, i := range all {
-		if i.Pull == nil && wanted(i) {
+	for _, i := range slices.CompactFunc(all, func(a, b issue) bool { return a.Number == b.Number }) {
+		if i.Pull == nil {
 			issues = append(issues, i.public())
 		}
 	}
-	return issues, h.wrap(err, operation)
+	return issues, nil
 }
 
 // Issue returns an issue, open or closed. A pull request's number is [ErrNotFound].

@@ -36,6 +36,7 @@ func TestIssues(t *testing.T) {
 		for label, want := range map[string][]string{"Ready": ready, "rEADY": ready, "one, two": {other.ID}, "typo": nil, "": nil} {
 			same(t, each(of(bot.Issues(ctx, label)).ok(t), issueID), want)
 		}
+		same(t, each(of(bot.Issues(ctx, "one, two", "Ready")).ok(t), issueID), append(ready, other.ID))
 
 		site.Maintainer.EditIssue(other.ID, "Renamed", "New body")
 		of(bot.Issue(ctx, other.ID)).is(t, ticket.Ticket{

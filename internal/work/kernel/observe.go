@@ -124,12 +124,8 @@ func (k *Kernel) observeBranch(ctx context.Context, f *Facts, merged []string) e
 	if err != nil && !errors.Is(err, forge.ErrNotFound) {
 		return err
 	}
-	for _, folder := range f.folders() {
-		files, err := k.Host.Files(ctx, cmp.Or(f.head, k.Base), folder)
-		if err != nil {
-			return err
-		}
-		f.documents = append(f.documents, files...)
+	if f.documents, err = k.Host.Files(ctx, cmp.Or(f.head, k.Base), f.folders()...); err != nil {
+		return err
 	}
 	if f.hasCode && f.HITL.Late && !k.Repo.HasGate(repository.Plan) { // it is too late to ask for a plan
 		f.gates = slices.DeleteFunc(f.gates, func(g repository.Gate) bool { return g == repository.Plan })

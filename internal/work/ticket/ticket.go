@@ -4,6 +4,7 @@ package ticket
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 )
@@ -19,8 +20,8 @@ var ErrNotWritten = errors.New("the write was not carried out")
 type Source interface {
 	// Account returns the name under which the source shows our writes.
 	Account(ctx context.Context) (string, error)
-	// Issues returns the open tickets that have a label.
-	Issues(ctx context.Context, label string) ([]Ticket, error)
+	// Issues returns the open tickets that have any of some labels. Most sources read all open tickets for it, so ask once for all labels.
+	Issues(ctx context.Context, labels ...string) ([]Ticket, error)
 	// Opened returns the open tickets that were made at or after a time.
 	Opened(ctx context.Context, since time.Time) ([]Ticket, error)
 	// Issue returns a ticket, open or closed.
@@ -46,10 +47,10 @@ type Ticket struct {
 	CreatedAt time.Time
 }
 
-// Spellings returns those of the ticket's labels that are a name in some letter case, or nil.
-func (t Ticket) Spellings(name string) (labels []string) {
+// Spellings returns those of the ticket's labels that are one of some names in any letter case, or nil.
+func (t Ticket) Spellings(names ...string) (labels []string) {
 	for _, label := range t.Labels {
-		if strings.EqualFold(label, name) {
+		if slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(label, name) }) {
 			labels = append(labels, label)
 		}
 	}

@@ -40,6 +40,19 @@ func TestADryRunChangesNothing(t *testing.T) {
 	expect.Equal(t, "writes, runs, issues, workers and files", []int{m.Writes() - before, len(m.runs()), len(b.Issues), len(b.Workers), len(files)}, make([]int, 5))
 }
 
+func TestALookReadsTheOpenIssuesOnceForAllLabels(t *testing.T) {
+	t.Parallel()
+	m := newTeam(t, forgetest.Gitea(t))
+	var lists atomic.Int64
+	m.Intercept(func(_ http.ResponseWriter, r *http.Request, pass func()) {
+		if pass(); strings.HasSuffix(r.URL.Path, "/issues") && !r.URL.Query().Has("page") {
+			lists.Add(1)
+		}
+	})
+	round, _ := m.round("--dry-run")
+	expect.Equal(t, "issues, and lists", []int{len(round.Issues), int(lists.Load())}, []int{1, 1})
+}
+
 func TestFourRacingWorkersMakeOnePullRequest(t *testing.T) {
 	t.Parallel()
 	forgetest.Each(t, func(t *testing.T, site *forgetest.Site) {

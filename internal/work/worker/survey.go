@@ -62,31 +62,37 @@ func (w *Worker) candidates(ctx context.Context, k *kernel.Kernel, labels []repo
 			labels = append(slices.Clone(labels), repository.HITL)
 		}
 	}
-	note := func(issues []ticket.Ticket, eachPoll bool) {
-		for _, issue := range issues {
-			c := found[issue.ID]
-			if c.id = issue.ID; eachPoll {
-				c.seen = fmt.Sprint(issue.Pin(), slices.Sorted(slices.Values(issue.Labels)))
-			}
-			found[issue.ID] = c
+	note := func(issue ticket.Ticket, eachPoll bool) {
+		c := found[issue.ID]
+		if c.id = issue.ID; eachPoll {
+			c.seen = fmt.Sprint(issue.Pin(), slices.Sorted(slices.Values(issue.Labels)))
 		}
+		found[issue.ID] = c
 	}
-	for _, label := range labels {
-		issues, err := k.Tickets.Issues(ctx, k.Repo.NameOf(label))
-		if err != nil {
-			return nil, err
+	names := make([]string, len(labels))
+	for i, label := range labels {
+		names[i] = k.Repo.NameOf(label)
+	}
+	labelled, err := k.Tickets.Issues(ctx, names...)
+	if err != nil {
+		return nil, err
+	}
+	for i, label := range labels {
+		for _, issue := range labelled {
+			// HITL is listed only so that a change to one that is followed shows.
+			if issue.Spellings(names[i]) != nil && (label != repository.HITL || found[issue.ID].id != "") {
+				note(issue, !slices.Contains(waiting, label))
+			}
 		}
-		if label == repository.HITL { // it is listed only so that a change to one that is followed shows
-			issues = slices.DeleteFunc(issues, func(t ticket.Ticket) bool { return found[t.ID].id == "" })
-		}
-		note(issues, !slices.Contains(waiting, label))
 	}
 	if k.TriageSince != nil {
 		issues, err := k.Tickets.Opened(ctx, *k.TriageSince)
 		if err != nil {
 			return nil, err
 		}
-		note(issues, true)
+		for _, issue := range issues {
+			note(issue, true)
+		}
 	}
 	return slices.SortedFunc(maps.Values(found), func(a, b candidate) int { return cmp.Or(len(a.id)-len(b.id), strings.Compare(a.id, b.id)) }), nil
 }

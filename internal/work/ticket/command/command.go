@@ -49,9 +49,9 @@ func New(tickets repository.Tickets, getenv func(string) string) (*Program, erro
 // Account returns the actor as which the program must show our writes, as command:<actor>.
 func (p *Program) Account(context.Context) (string, error) { return p.account, nil }
 
-// Issues returns the open tickets that have a label, in any letter case, the oldest first.
-func (p *Program) Issues(ctx context.Context, label string) ([]ticket.Ticket, error) {
-	return p.open(ctx, func(t ticket.Ticket) bool { return t.Spellings(label) != nil })
+// Issues returns the open tickets that have any of some labels, in any letter case, the oldest first.
+func (p *Program) Issues(ctx context.Context, labels ...string) ([]ticket.Ticket, error) {
+	return p.open(ctx, func(t ticket.Ticket) bool { return t.Spellings(labels...) != nil })
 }
 
 // Opened returns the open tickets that were made at or after a time, the oldest first. One with no time is older than any.

@@ -2,7 +2,6 @@ package jira
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"net/http"
 	"slices"
@@ -16,21 +15,21 @@ import (
 // pageSize is the most that a search may ask for. Jira grants fewer, the more fields it is to give.
 const pageSize = 5000
 
-// Issues returns the open tickets that have a label, in any letter case, the oldest first.
-func (p *Project) Issues(ctx context.Context, label string) ([]ticket.Ticket, error) {
+// Issues returns the open tickets that have any of some labels, in any letter case, the oldest first.
+func (p *Project) Issues(ctx context.Context, labels ...string) ([]ticket.Ticket, error) {
 	// Labels mind letter case, so a light search first finds the spellings that are in use.
 	found, err := p.search(ctx, " AND labels IS NOT EMPTY", []string{"labels"})
 	spellings := map[string]bool{}
 	for _, t := range found {
-		for _, spelling := range t.Spellings(label) {
+		for _, spelling := range t.Spellings(labels...) {
 			spellings[quoted(spelling)] = true
 		}
 	}
 	if found = nil; len(spellings) > 0 {
 		found, err = p.search(ctx, " AND labels IN ("+strings.Join(slices.Sorted(maps.Keys(spellings)), ", ")+")", fields)
 	}
-	found = slices.DeleteFunc(found, func(t ticket.Ticket) bool { return t.Spellings(label) == nil })
-	return found, p.wrap(err, fmt.Sprintf("list the tickets labelled %q", label))
+	found = slices.DeleteFunc(found, func(t ticket.Ticket) bool { return t.Spellings(labels...) == nil })
+	return found, p.wrap(err, "list the labelled tickets")
 }
 
 // Opened returns the open tickets that were made at or after a time, the oldest first.

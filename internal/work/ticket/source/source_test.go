@@ -47,6 +47,8 @@ func TestReading(t *testing.T) {
 		expect.Equal(t, "those with an unknown label", ids(s.Issues(ctx, "typo")), nil)
 		expect.Equal(t, "those opened since the first", ids(s.Opened(ctx, first.CreatedAt)), append(wanted, other))
 		expect.Equal(t, "those opened later", ids(s.Opened(ctx, time.Now().Add(time.Minute))), nil)
+		one, both := s.OpenIssue("One", "", "hitl"), s.OpenIssue("Both", "", "auto", "hitl")
+		expect.Equal(t, "those with any of some labels", ids(s.Issues(ctx, "hitl", "typo", "auto")), append(wanted, one, both))
 		if got, err := s.Issue(ctx, closed); err != nil || got.Open {
 			t.Errorf("got %+v and %v for a closed ticket", got, err)
 		}
