@@ -45,8 +45,10 @@ type browser struct {
 func newBrowser(t *testing.T, base string) browser {
 	t.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(testenv.Program(t, "chromium", "chromium-browser", "google-chrome")),
-		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
+		chromedp.ExecPath(testenv.Program(t, "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")),
+		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		// Each page runs axe afresh, so optimising its code and collecting its garbage never pay.
+		chromedp.Flag("js-flags", "--no-turbofan --min-semi-space-size=64 --initial-old-space-size=512"))
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox) // it will not start as root otherwise
 	}
