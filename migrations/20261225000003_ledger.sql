@@ -4,6 +4,13 @@ CREATE TYPE ops.run_kind AS ENUM ('agent', 'session');
 -- A session's status follows its outcome, and is 'ended' where that is not known.
 CREATE TYPE ops.run_status AS ENUM ('queued', 'running', 'waiting', 'completed', 'failed', 'cancelled', 'ended');
 
+-- What a search compares: small letters, straight apostrophes, and one plain space wherever a page shows a gap.
+CREATE FUNCTION ops.folded(text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN regexp_replace(translate(lower($1), '‘’', $$''$$), '[\s\u00a0\u2007\u202f]+', ' ', 'g');
+
+CREATE FUNCTION ops.each_folded(text[]) RETURNS text[] LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN ARRAY(SELECT ops.folded(unnest($1)));
+
 -- Every event updates its run. No index covers the columns that it changes,
 -- and pages keep some room, so that those updates stay heap-only.
 CREATE TABLE ops.runs (
@@ -26,7 +33,7 @@ CREATE TABLE ops.runs (
     model            text NOT NULL DEFAULT '',
     project          text NOT NULL DEFAULT 'default',
     repo             text NOT NULL DEFAULT '',
-    search_text      text NOT NULL GENERATED ALWAYS AS (lower(title || ' ' || task_id || ' ' || repo || ' ' || ref)) STORED,
+    search_text      text NOT NULL GENERATED ALWAYS AS (ops.folded(title || ' ' || task_id || ' ' || repo || ' ' || ref)) STORED,
     title            text NOT NULL DEFAULT '',
     ref              text NOT NULL DEFAULT '',
     task_id          text NOT NULL DEFAULT '',
@@ -51,6 +58,7 @@ CREATE TABLE ops.runs (
     output_tokens      bigint NOT NULL DEFAULT 0,
     cache_read_tokens  bigint NOT NULL DEFAULT 0,
     cache_write_tokens bigint NOT NULL DEFAULT 0,
+    other_models       text[] NOT NULL DEFAULT '{}', -- that it used besides its own
     output_is_partial  boolean NOT NULL DEFAULT false, -- the agent did not write every final count
     tool_calls         integer NOT NULL DEFAULT 0,
     retries            integer NOT NULL DEFAULT 0,
@@ -102,6 +110,7 @@ CREATE INDEX runs_that_are_sessions ON ops.runs (started_at) WHERE kind = 'sessi
 CREATE INDEX runs_by_claim ON ops.runs (project, session_id) WHERE kind = 'agent' AND session_id <> '';
 CREATE INDEX runs_to_expire ON ops.runs (ended_at) WHERE ended_at IS NOT NULL AND NOT expired;
 -- Queries repeat this condition. The planner has no figures for it, and so does not take their matches to be rarer than they are.
+CREATE INDEX runs_by_other_model ON ops.runs USING gin (other_models) WITH (fastupdate = off) WHERE cardinality(other_models) <> 0;
 CREATE INDEX runs_by_invoked_skill ON ops.runs USING gin (invoked_skills) WITH (fastupdate = off) WHERE cardinality(invoked_skills) <> 0;
 
 -- From the usual sample of 100, the planner cannot tell a word in every fiftieth run, which a walk soon finds, from one that needs the index.

@@ -92,7 +92,7 @@ WITH days AS NOT MATERIALIZED (
     WHERE f.state = ANY ((sqlc.arg(states)::text[])::ops.group_state[])
       AND (@mode::text = '' OR f.failure_mode = @mode)
       AND (@assignee::text = '' OR f.assignee = @assignee)
-      AND (@search::text = '' OR strpos(lower(f.title || ' ' || f.failure_mode), lower(@search)) > 0)
+      AND (cardinality(@patterns::text[]) = 0 OR ops.folded(f.title || ' ' || f.failure_mode) LIKE ALL (ops.each_folded(@patterns::text[])))
       AND (c.sort_key, c.fingerprint) < (@before_key::bigint, @before_fingerprint::text)
     ORDER BY c.sort_key DESC, c.fingerprint DESC
     LIMIT @row_limit::int

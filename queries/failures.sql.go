@@ -95,7 +95,7 @@ WITH days AS NOT MATERIALIZED (
     WHERE f.state = ANY (($7::text[])::ops.group_state[])
       AND ($8::text = '' OR f.failure_mode = $8)
       AND ($9::text = '' OR f.assignee = $9)
-      AND ($10::text = '' OR strpos(lower(f.title || ' ' || f.failure_mode), lower($10)) > 0)
+      AND (cardinality($10::text[]) = 0 OR ops.folded(f.title || ' ' || f.failure_mode) LIKE ALL (ops.each_folded($10::text[])))
       AND (c.sort_key, c.fingerprint) < ($11::bigint, $12::text)
     ORDER BY c.sort_key DESC, c.fingerprint DESC
     LIMIT $13::int
@@ -120,7 +120,7 @@ type GroupListParams struct {
 	States            []string
 	Mode              string
 	Assignee          string
-	Search            string
+	Patterns          []string
 	BeforeKey         int64
 	BeforeFingerprint string
 	RowLimit          int
@@ -149,7 +149,7 @@ func (q *Queries) GroupList(ctx context.Context, arg GroupListParams) ([]GroupLi
 		arg.States,
 		arg.Mode,
 		arg.Assignee,
-		arg.Search,
+		arg.Patterns,
 		arg.BeforeKey,
 		arg.BeforeFingerprint,
 		arg.RowLimit,

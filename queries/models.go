@@ -972,6 +972,7 @@ type Run struct {
 	OutputTokens            int64
 	CacheReadTokens         int64
 	CacheWriteTokens        int64
+	OtherModels             []string
 	OutputIsPartial         bool
 	ToolCalls               int
 	Retries                 int

@@ -55,8 +55,10 @@ WHERE (NOT @failing OR o.previous_at IS NULL AND o.fingerprint = ANY (@fingerpri
   AND (@revision::text = '' OR f.skill_revision = @revision)
   AND (@agent::text = '' OR f.agent = @agent)
   AND (@model::text = '' OR f.model = @model)
+  AND (@used::text = '' OR f.model = @used OR cardinality(f.other_models) <> 0 AND f.other_models @> ARRAY[@used::text])
   AND (@project::text = '' OR f.project = @project)
   AND (@repo::text = '' OR f.repo = @repo)
+  AND (NOT @supervised::boolean OR f.supervised)
   AND (sqlc.narg(kind)::ops.run_kind IS NULL OR f.kind = sqlc.narg(kind))
   AND (@person::text = '' OR f.person = @person)
   AND (@domain::text = '' OR f.domain = @domain)
@@ -65,6 +67,7 @@ WHERE (NOT @failing OR o.previous_at IS NULL AND o.fingerprint = ANY (@fingerpri
   AND (NOT @top_only::boolean OR f.parent_run_id IS NULL)
   AND (NOT @no_exercises::boolean OR NOT f.scripted AND f.project <> 'bench')
   AND (@scored::text = '' OR f.kind = 'agent' AND f.status IN ('completed', 'failed') AND NOT f.advisory AND NOT f.scripted AND f.supervised = (@scored = 'verified'))
+  AND (@scored = '' OR @revision <> '' OR f.skill_revision IN (SELECT hash FROM ops.revisions v WHERE v.kind = 'skill' AND v.live_at IS NOT NULL)) -- as in ScoreTotals
   AND ((@clues::text[])[1] IS NULL OR f.search_text LIKE (@clues::text[])[1]) -- no index serves LIKE ALL
   AND ((@clues::text[])[2] IS NULL OR f.search_text LIKE (@clues::text[])[2])
   AND (@patterns::text[] IS NULL OR coalesce(f.search_text LIKE ALL (@patterns::text[]), false)) -- coalesce hides it from the planner, which would count the clues twice
@@ -73,7 +76,7 @@ WHERE (NOT @failing OR o.previous_at IS NULL AND o.fingerprint = ANY (@fingerpri
 ORDER BY place.started_at DESC, place.run_id DESC LIMIT @row_limit::int;
 
 -- name: RunParseSearch :one
--- Some terms in small letters, and the clues to ask the index for: their two rarest words, by the planner's sample of runs.
+-- Some terms as ops.folded has them, and the clues to ask the index for: their two rarest words, by the planner's sample of runs.
 -- A word has a trigram, and keeps the shorter ones that follow it, as in proj-12. One in most runs is no clue, since an index takes long over it.
 -- Below 1.5% it is rare: of a million runs, the index then finds all that have it sooner than a walk finds the thousand that a page counts.
 WITH stats AS (
@@ -84,7 +87,7 @@ WITH stats AS (
     SELECT unnest(repeated) AS search_text, unnest(shares) AS share FROM stats
     UNION ALL SELECT unnest(others), others_share / cardinality(others) FROM stats
 ), terms AS (
-    SELECT lower(unnest(@terms::text[])) AS term
+    SELECT ops.folded(unnest(@terms::text[])) AS term
 ), words AS (
     SELECT DISTINCT (regexp_matches(term, '[[:alnum:]]{3,}(?:[^[:alnum:]]+[[:alnum:]]{1,2}(?![[:alnum:]]))*', 'g'))[1] AS word FROM terms
 ), clues AS (

@@ -196,7 +196,7 @@ SELECT $1, 'agent', $2, $2, s.id, coalesce(nullif($3::text, ''), s.revision),
     $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19
 FROM ops.skills s WHERE s.id = $20 AND s.retired_at IS NULL
 ON CONFLICT (run_id) DO NOTHING
-RETURNING run_id, kind, status, started_at, ended_at, duration_ms, cost_usd, unpriced_tokens, parent_run_id, resumed_from, supervised, scripted, advisory, skill_id, agent, model, project, repo, search_text, title, ref, task_id, session_id, person, skill_revision, state_machine, max_duration_s, event_count, last_event_at, state, verified, verified_commit, last_fingerprint, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, output_is_partial, tool_calls, retries, interventions, subagents, subagents_cost_usd, subagents_unpriced_tokens, agent_version, domain, invoked_skills, outcome, outcome_basis, expired, dropped_through, timed_out, pr_url, start_digest, finish_digest
+RETURNING run_id, kind, status, started_at, ended_at, duration_ms, cost_usd, unpriced_tokens, parent_run_id, resumed_from, supervised, scripted, advisory, skill_id, agent, model, project, repo, search_text, title, ref, task_id, session_id, person, skill_revision, state_machine, max_duration_s, event_count, last_event_at, state, verified, verified_commit, last_fingerprint, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, other_models, output_is_partial, tool_calls, retries, interventions, subagents, subagents_cost_usd, subagents_unpriced_tokens, agent_version, domain, invoked_skills, outcome, outcome_basis, expired, dropped_through, timed_out, pr_url, start_digest, finish_digest
 `
 
 type RunCreateParams struct {
@@ -285,6 +285,7 @@ func (q *Queries) RunCreate(ctx context.Context, arg RunCreateParams) (Run, erro
 		&i.OutputTokens,
 		&i.CacheReadTokens,
 		&i.CacheWriteTokens,
+		&i.OtherModels,
 		&i.OutputIsPartial,
 		&i.ToolCalls,
 		&i.Retries,
@@ -310,7 +311,7 @@ func (q *Queries) RunCreate(ctx context.Context, arg RunCreateParams) (Run, erro
 const runEnd = `-- name: RunEnd :one
 UPDATE ops.runs SET status = $1, ended_at = $2::timestamptz, timed_out = $3, pr_url = $4
 WHERE run_id = $5 AND status = 'running'
-RETURNING run_id, kind, status, started_at, ended_at, duration_ms, cost_usd, unpriced_tokens, parent_run_id, resumed_from, supervised, scripted, advisory, skill_id, agent, model, project, repo, search_text, title, ref, task_id, session_id, person, skill_revision, state_machine, max_duration_s, event_count, last_event_at, state, verified, verified_commit, last_fingerprint, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, output_is_partial, tool_calls, retries, interventions, subagents, subagents_cost_usd, subagents_unpriced_tokens, agent_version, domain, invoked_skills, outcome, outcome_basis, expired, dropped_through, timed_out, pr_url, start_digest, finish_digest
+RETURNING run_id, kind, status, started_at, ended_at, duration_ms, cost_usd, unpriced_tokens, parent_run_id, resumed_from, supervised, scripted, advisory, skill_id, agent, model, project, repo, search_text, title, ref, task_id, session_id, person, skill_revision, state_machine, max_duration_s, event_count, last_event_at, state, verified, verified_commit, last_fingerprint, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, other_models, output_is_partial, tool_calls, retries, interventions, subagents, subagents_cost_usd, subagents_unpriced_tokens, agent_version, domain, invoked_skills, outcome, outcome_basis, expired, dropped_through, timed_out, pr_url, start_digest, finish_digest
 `
 
 type RunEndParams struct {
@@ -368,6 +369,7 @@ func (q *Queries) RunEnd(ctx context.Context, arg RunEndParams) (Run, error) {
 		&i.OutputTokens,
 		&i.CacheReadTokens,
 		&i.CacheWriteTokens,
+		&i.OtherModels,
 		&i.OutputIsPartial,
 		&i.ToolCalls,
 		&i.Retries,
@@ -405,22 +407,25 @@ WHERE (NOT $1 OR o.previous_at IS NULL AND o.fingerprint = ANY ($3::text[]))
   AND ($6::text = '' OR f.skill_revision = $6)
   AND ($7::text = '' OR f.agent = $7)
   AND ($8::text = '' OR f.model = $8)
-  AND ($9::text = '' OR f.project = $9)
-  AND ($10::text = '' OR f.repo = $10)
-  AND ($11::ops.run_kind IS NULL OR f.kind = $11)
-  AND ($12::text = '' OR f.person = $12)
-  AND ($13::text = '' OR f.domain = $13)
-  AND ($14::text = '' OR f.agent_version = $14)
-  AND ($15::text = '' OR cardinality(f.invoked_skills) <> 0 AND f.invoked_skills @> ARRAY[$15::text])
-  AND (NOT $16::boolean OR f.parent_run_id IS NULL)
-  AND (NOT $17::boolean OR NOT f.scripted AND f.project <> 'bench')
-  AND ($18::text = '' OR f.kind = 'agent' AND f.status IN ('completed', 'failed') AND NOT f.advisory AND NOT f.scripted AND f.supervised = ($18 = 'verified'))
-  AND (($19::text[])[1] IS NULL OR f.search_text LIKE ($19::text[])[1]) -- no index serves LIKE ALL
-  AND (($19::text[])[2] IS NULL OR f.search_text LIKE ($19::text[])[2])
-  AND ($20::text[] IS NULL OR coalesce(f.search_text LIKE ALL ($20::text[]), false)) -- coalesce hides it from the planner, which would count the clues twice
-  AND place.started_at >= $21::timestamptz AND place.started_at < $22::timestamptz
-  AND (place.started_at, place.run_id) < ($23::timestamptz, $24::uuid)
-ORDER BY place.started_at DESC, place.run_id DESC LIMIT $25::int
+  AND ($9::text = '' OR f.model = $9 OR cardinality(f.other_models) <> 0 AND f.other_models @> ARRAY[$9::text])
+  AND ($10::text = '' OR f.project = $10)
+  AND ($11::text = '' OR f.repo = $11)
+  AND (NOT $12::boolean OR f.supervised)
+  AND ($13::ops.run_kind IS NULL OR f.kind = $13)
+  AND ($14::text = '' OR f.person = $14)
+  AND ($15::text = '' OR f.domain = $15)
+  AND ($16::text = '' OR f.agent_version = $16)
+  AND ($17::text = '' OR cardinality(f.invoked_skills) <> 0 AND f.invoked_skills @> ARRAY[$17::text])
+  AND (NOT $18::boolean OR f.parent_run_id IS NULL)
+  AND (NOT $19::boolean OR NOT f.scripted AND f.project <> 'bench')
+  AND ($20::text = '' OR f.kind = 'agent' AND f.status IN ('completed', 'failed') AND NOT f.advisory AND NOT f.scripted AND f.supervised = ($20 = 'verified'))
+  AND ($20 = '' OR $6 <> '' OR f.skill_revision IN (SELECT hash FROM ops.revisions v WHERE v.kind = 'skill' AND v.live_at IS NOT NULL)) -- as in ScoreTotals
+  AND (($21::text[])[1] IS NULL OR f.search_text LIKE ($21::text[])[1]) -- no index serves LIKE ALL
+  AND (($21::text[])[2] IS NULL OR f.search_text LIKE ($21::text[])[2])
+  AND ($22::text[] IS NULL OR coalesce(f.search_text LIKE ALL ($22::text[]), false)) -- coalesce hides it from the planner, which would count the clues twice
+  AND place.started_at >= $23::timestamptz AND place.started_at < $24::timestamptz
+  AND (place.started_at, place.run_id) < ($25::timestamptz, $26::uuid)
+ORDER BY place.started_at DESC, place.run_id DESC LIMIT $27::int
 `
 
 type RunFindParams struct {
@@ -432,8 +437,10 @@ type RunFindParams struct {
 	Revision     string
 	Agent        string
 	Model        string
+	Used         string
 	Project      string
 	Repo         string
+	Supervised   bool
 	Kind         *RunKind
 	Person       string
 	Domain       string
@@ -469,8 +476,10 @@ func (q *Queries) RunFind(ctx context.Context, arg RunFindParams) ([]RunFindRow,
 		arg.Revision,
 		arg.Agent,
 		arg.Model,
+		arg.Used,
 		arg.Project,
 		arg.Repo,
+		arg.Supervised,
 		arg.Kind,
 		arg.Person,
 		arg.Domain,
@@ -506,7 +515,7 @@ func (q *Queries) RunFind(ctx context.Context, arg RunFindParams) ([]RunFindRow,
 }
 
 const runGet = `-- name: RunGet :one
-SELECT r.run_id, r.kind, r.status, r.started_at, r.ended_at, r.duration_ms, r.cost_usd, r.unpriced_tokens, r.parent_run_id, r.resumed_from, r.supervised, r.scripted, r.advisory, r.skill_id, r.agent, r.model, r.project, r.repo, r.search_text, r.title, r.ref, r.task_id, r.session_id, r.person, r.skill_revision, r.state_machine, r.max_duration_s, r.event_count, r.last_event_at, r.state, r.verified, r.verified_commit, r.last_fingerprint, r.input_tokens, r.output_tokens, r.cache_read_tokens, r.cache_write_tokens, r.output_is_partial, r.tool_calls, r.retries, r.interventions, r.subagents, r.subagents_cost_usd, r.subagents_unpriced_tokens, r.agent_version, r.domain, r.invoked_skills, r.outcome, r.outcome_basis, r.expired, r.dropped_through, r.timed_out, r.pr_url, r.start_digest, r.finish_digest, s.score, s.tier, coalesce(s.source::text, '')::text AS score_source, g.failure_mode
+SELECT r.run_id, r.kind, r.status, r.started_at, r.ended_at, r.duration_ms, r.cost_usd, r.unpriced_tokens, r.parent_run_id, r.resumed_from, r.supervised, r.scripted, r.advisory, r.skill_id, r.agent, r.model, r.project, r.repo, r.search_text, r.title, r.ref, r.task_id, r.session_id, r.person, r.skill_revision, r.state_machine, r.max_duration_s, r.event_count, r.last_event_at, r.state, r.verified, r.verified_commit, r.last_fingerprint, r.input_tokens, r.output_tokens, r.cache_read_tokens, r.cache_write_tokens, r.other_models, r.output_is_partial, r.tool_calls, r.retries, r.interventions, r.subagents, r.subagents_cost_usd, r.subagents_unpriced_tokens, r.agent_version, r.domain, r.invoked_skills, r.outcome, r.outcome_basis, r.expired, r.dropped_through, r.timed_out, r.pr_url, r.start_digest, r.finish_digest, s.score, s.tier, coalesce(s.source::text, '')::text AS score_source, g.failure_mode
 FROM ops.runs r
 LEFT JOIN ops.agent_benchmark_results s USING (run_id)
 LEFT JOIN ops.agent_errors g ON g.fingerprint = r.last_fingerprint AND r.status = 'failed'
@@ -562,6 +571,7 @@ func (q *Queries) RunGet(ctx context.Context, runID uuid.UUID) (RunGetRow, error
 		&i.Run.OutputTokens,
 		&i.Run.CacheReadTokens,
 		&i.Run.CacheWriteTokens,
+		&i.Run.OtherModels,
 		&i.Run.OutputIsPartial,
 		&i.Run.ToolCalls,
 		&i.Run.Retries,
@@ -618,7 +628,7 @@ func (q *Queries) RunGetProject(ctx context.Context, runID uuid.UUID) (string, e
 }
 
 const runList = `-- name: RunList :many
-SELECT r.run_id, r.kind, r.status, r.started_at, r.ended_at, r.duration_ms, r.cost_usd, r.unpriced_tokens, r.parent_run_id, r.resumed_from, r.supervised, r.scripted, r.advisory, r.skill_id, r.agent, r.model, r.project, r.repo, r.search_text, r.title, r.ref, r.task_id, r.session_id, r.person, r.skill_revision, r.state_machine, r.max_duration_s, r.event_count, r.last_event_at, r.state, r.verified, r.verified_commit, r.last_fingerprint, r.input_tokens, r.output_tokens, r.cache_read_tokens, r.cache_write_tokens, r.output_is_partial, r.tool_calls, r.retries, r.interventions, r.subagents, r.subagents_cost_usd, r.subagents_unpriced_tokens, r.agent_version, r.domain, r.invoked_skills, r.outcome, r.outcome_basis, r.expired, r.dropped_through, r.timed_out, r.pr_url, r.start_digest, r.finish_digest, s.score, s.tier, coalesce(s.source::text, '')::text AS score_source, g.failure_mode
+SELECT r.run_id, r.kind, r.status, r.started_at, r.ended_at, r.duration_ms, r.cost_usd, r.unpriced_tokens, r.parent_run_id, r.resumed_from, r.supervised, r.scripted, r.advisory, r.skill_id, r.agent, r.model, r.project, r.repo, r.search_text, r.title, r.ref, r.task_id, r.session_id, r.person, r.skill_revision, r.state_machine, r.max_duration_s, r.event_count, r.last_event_at, r.state, r.verified, r.verified_commit, r.last_fingerprint, r.input_tokens, r.output_tokens, r.cache_read_tokens, r.cache_write_tokens, r.other_models, r.output_is_partial, r.tool_calls, r.retries, r.interventions, r.subagents, r.subagents_cost_usd, r.subagents_unpriced_tokens, r.agent_version, r.domain, r.invoked_skills, r.outcome, r.outcome_basis, r.expired, r.dropped_through, r.timed_out, r.pr_url, r.start_digest, r.finish_digest, s.score, s.tier, coalesce(s.source::text, '')::text AS score_source, g.failure_mode
 FROM ops.runs r
 LEFT JOIN ops.agent_benchmark_results s USING (run_id)
 LEFT JOIN ops.agent_errors g ON g.fingerprint = r.last_fingerprint AND r.status = 'failed'
@@ -681,6 +691,7 @@ func (q *Queries) RunList(ctx context.Context, runIds []uuid.UUID) ([]RunListRow
 			&i.Run.OutputTokens,
 			&i.Run.CacheReadTokens,
 			&i.Run.CacheWriteTokens,
+			&i.Run.OtherModels,
 			&i.Run.OutputIsPartial,
 			&i.Run.ToolCalls,
 			&i.Run.Retries,
@@ -715,7 +726,7 @@ func (q *Queries) RunList(ctx context.Context, runIds []uuid.UUID) ([]RunListRow
 }
 
 const runListChildren = `-- name: RunListChildren :many
-SELECT run_id, kind, status, started_at, ended_at, duration_ms, cost_usd, unpriced_tokens, parent_run_id, resumed_from, supervised, scripted, advisory, skill_id, agent, model, project, repo, search_text, title, ref, task_id, session_id, person, skill_revision, state_machine, max_duration_s, event_count, last_event_at, state, verified, verified_commit, last_fingerprint, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, output_is_partial, tool_calls, retries, interventions, subagents, subagents_cost_usd, subagents_unpriced_tokens, agent_version, domain, invoked_skills, outcome, outcome_basis, expired, dropped_through, timed_out, pr_url, start_digest, finish_digest FROM ops.runs WHERE parent_run_id = $1::uuid ORDER BY started_at, run_id LIMIT $2::int
+SELECT run_id, kind, status, started_at, ended_at, duration_ms, cost_usd, unpriced_tokens, parent_run_id, resumed_from, supervised, scripted, advisory, skill_id, agent, model, project, repo, search_text, title, ref, task_id, session_id, person, skill_revision, state_machine, max_duration_s, event_count, last_event_at, state, verified, verified_commit, last_fingerprint, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, other_models, output_is_partial, tool_calls, retries, interventions, subagents, subagents_cost_usd, subagents_unpriced_tokens, agent_version, domain, invoked_skills, outcome, outcome_basis, expired, dropped_through, timed_out, pr_url, start_digest, finish_digest FROM ops.runs WHERE parent_run_id = $1::uuid ORDER BY started_at, run_id LIMIT $2::int
 `
 
 func (q *Queries) RunListChildren(ctx context.Context, runID uuid.UUID, rowLimit int) ([]Run, error) {
@@ -765,6 +776,7 @@ func (q *Queries) RunListChildren(ctx context.Context, runID uuid.UUID, rowLimit
 			&i.OutputTokens,
 			&i.CacheReadTokens,
 			&i.CacheWriteTokens,
+			&i.OtherModels,
 			&i.OutputIsPartial,
 			&i.ToolCalls,
 			&i.Retries,
@@ -821,7 +833,7 @@ func (q *Queries) RunListOverdue(ctx context.Context, now time.Time) ([]uuid.UUI
 }
 
 const runListStalled = `-- name: RunListStalled :many
-SELECT run_id, kind, status, started_at, ended_at, duration_ms, cost_usd, unpriced_tokens, parent_run_id, resumed_from, supervised, scripted, advisory, skill_id, agent, model, project, repo, search_text, title, ref, task_id, session_id, person, skill_revision, state_machine, max_duration_s, event_count, last_event_at, state, verified, verified_commit, last_fingerprint, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, output_is_partial, tool_calls, retries, interventions, subagents, subagents_cost_usd, subagents_unpriced_tokens, agent_version, domain, invoked_skills, outcome, outcome_basis, expired, dropped_through, timed_out, pr_url, start_digest, finish_digest FROM ops.runs WHERE status = 'running' AND last_event_at < $1
+SELECT run_id, kind, status, started_at, ended_at, duration_ms, cost_usd, unpriced_tokens, parent_run_id, resumed_from, supervised, scripted, advisory, skill_id, agent, model, project, repo, search_text, title, ref, task_id, session_id, person, skill_revision, state_machine, max_duration_s, event_count, last_event_at, state, verified, verified_commit, last_fingerprint, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, other_models, output_is_partial, tool_calls, retries, interventions, subagents, subagents_cost_usd, subagents_unpriced_tokens, agent_version, domain, invoked_skills, outcome, outcome_basis, expired, dropped_through, timed_out, pr_url, start_digest, finish_digest FROM ops.runs WHERE status = 'running' AND last_event_at < $1
 ORDER BY person = $2 DESC, last_event_at LIMIT $3::int
 `
 
@@ -878,6 +890,7 @@ func (q *Queries) RunListStalled(ctx context.Context, arg RunListStalledParams) 
 			&i.OutputTokens,
 			&i.CacheReadTokens,
 			&i.CacheWriteTokens,
+			&i.OtherModels,
 			&i.OutputIsPartial,
 			&i.ToolCalls,
 			&i.Retries,
@@ -908,7 +921,7 @@ func (q *Queries) RunListStalled(ctx context.Context, arg RunListStalledParams) 
 }
 
 const runLock = `-- name: RunLock :one
-SELECT run_id, kind, status, started_at, ended_at, duration_ms, cost_usd, unpriced_tokens, parent_run_id, resumed_from, supervised, scripted, advisory, skill_id, agent, model, project, repo, search_text, title, ref, task_id, session_id, person, skill_revision, state_machine, max_duration_s, event_count, last_event_at, state, verified, verified_commit, last_fingerprint, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, output_is_partial, tool_calls, retries, interventions, subagents, subagents_cost_usd, subagents_unpriced_tokens, agent_version, domain, invoked_skills, outcome, outcome_basis, expired, dropped_through, timed_out, pr_url, start_digest, finish_digest FROM ops.runs WHERE run_id = $1 FOR NO KEY UPDATE
+SELECT run_id, kind, status, started_at, ended_at, duration_ms, cost_usd, unpriced_tokens, parent_run_id, resumed_from, supervised, scripted, advisory, skill_id, agent, model, project, repo, search_text, title, ref, task_id, session_id, person, skill_revision, state_machine, max_duration_s, event_count, last_event_at, state, verified, verified_commit, last_fingerprint, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, other_models, output_is_partial, tool_calls, retries, interventions, subagents, subagents_cost_usd, subagents_unpriced_tokens, agent_version, domain, invoked_skills, outcome, outcome_basis, expired, dropped_through, timed_out, pr_url, start_digest, finish_digest FROM ops.runs WHERE run_id = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) RunLock(ctx context.Context, runID uuid.UUID) (Run, error) {
@@ -952,6 +965,7 @@ func (q *Queries) RunLock(ctx context.Context, runID uuid.UUID) (Run, error) {
 		&i.OutputTokens,
 		&i.CacheReadTokens,
 		&i.CacheWriteTokens,
+		&i.OtherModels,
 		&i.OutputIsPartial,
 		&i.ToolCalls,
 		&i.Retries,
@@ -983,7 +997,7 @@ WITH stats AS (
     SELECT unnest(repeated) AS search_text, unnest(shares) AS share FROM stats
     UNION ALL SELECT unnest(others), others_share / cardinality(others) FROM stats
 ), terms AS (
-    SELECT lower(unnest($1::text[])) AS term
+    SELECT ops.folded(unnest($1::text[])) AS term
 ), words AS (
     SELECT DISTINCT (regexp_matches(term, '[[:alnum:]]{3,}(?:[^[:alnum:]]+[[:alnum:]]{1,2}(?![[:alnum:]]))*', 'g'))[1] AS word FROM terms
 ), clues AS (
@@ -1001,7 +1015,7 @@ type RunParseSearchRow struct {
 	Rare  bool
 }
 
-// Some terms in small letters, and the clues to ask the index for: their two rarest words, by the planner's sample of runs.
+// Some terms as ops.folded has them, and the clues to ask the index for: their two rarest words, by the planner's sample of runs.
 // A word has a trigram, and keeps the shorter ones that follow it, as in proj-12. One in most runs is no clue, since an index takes long over it.
 // Below 1.5% it is rare: of a million runs, the index then finds all that have it sooner than a walk finds the thousand that a page counts.
 func (q *Queries) RunParseSearch(ctx context.Context, terms []string) (RunParseSearchRow, error) {

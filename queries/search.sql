@@ -66,7 +66,10 @@ FROM (
         (CASE WHEN e.kind IN ('prompt', 'human_intervention') OR e.level = 'error' THEN left(e.message, 20000) ELSE '' END)::text AS message,
         r.title, r.task_id, r.agent, r.repo, r.person
     FROM ops.run_events e JOIN ops.runs r USING (run_id)
-    WHERE e.run_id = s.run_id AND e.seq = s.seq AND lower(e.command || ' ' || e.message) LIKE ALL (@patterns::text[]) OFFSET 0
+    WHERE e.run_id = s.run_id AND e.seq = s.seq AND (
+        lower(e.command || ' ' || e.message) LIKE ALL (ops.each_folded(@patterns::text[])) -- which spares most hits the folding of a long text
+        OR ops.folded(e.command || ' ' || e.message) LIKE ALL (ops.each_folded(@patterns::text[]))
+    ) OFFSET 0
 ) hit
 ORDER BY s.occurred_at DESC, s.run_id DESC, s.seq DESC
 LIMIT @row_limit::int;

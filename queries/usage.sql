@@ -65,12 +65,13 @@ WITH totalled AS (
         input_tokens = t.input_tokens, output_tokens = t.output_tokens, cache_read_tokens = t.cache_read_tokens,
         cache_write_tokens = t.cache_write_tokens, unpriced_tokens = t.unpriced_tokens, cost_usd = t.cost_usd,
         tool_calls = t.tool_calls, output_is_partial = t.partial,
-        model = CASE WHEN r.kind = 'session' OR r.model = '' THEN t.model ELSE r.model END
+        model = CASE WHEN r.kind = 'session' OR r.model = '' THEN t.model ELSE r.model END,
+        other_models = array_remove(t.models, CASE WHEN r.kind = 'session' OR r.model = '' THEN t.model ELSE r.model END)
     FROM (
         SELECT m.run_id, sum(m.input_tokens) AS input_tokens, sum(m.output_tokens) AS output_tokens, sum(m.cache_read_tokens) AS cache_read_tokens,
             sum(m.cache_write_tokens) AS cache_write_tokens, sum(m.unpriced_tokens) AS unpriced_tokens, sum(m.cost_usd) AS cost_usd,
             sum(m.tool_calls) AS tool_calls, bool_or(m.partial) AS partial,
-            (array_agg(m.model ORDER BY m.model = '', m.models_output DESC, m.model))[1] AS model
+            (array_agg(m.model ORDER BY m.model = '', m.models_output DESC, m.model))[1] AS model, array_remove(array_agg(DISTINCT m.model), '') AS models
         FROM (
             SELECT d.*, sum(d.output_tokens) OVER (PARTITION BY d.run_id, d.model) AS models_output
             FROM ops.usage_days d WHERE d.run_id = ANY (@run_ids::uuid[])

@@ -9,7 +9,7 @@ import (
 )
 
 const usageListCostliest = `-- name: UsageListCostliest :many
-SELECT run_id, kind, status, started_at, ended_at, duration_ms, cost_usd, unpriced_tokens, parent_run_id, resumed_from, supervised, scripted, advisory, skill_id, agent, model, project, repo, search_text, title, ref, task_id, session_id, person, skill_revision, state_machine, max_duration_s, event_count, last_event_at, state, verified, verified_commit, last_fingerprint, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, output_is_partial, tool_calls, retries, interventions, subagents, subagents_cost_usd, subagents_unpriced_tokens, agent_version, domain, invoked_skills, outcome, outcome_basis, expired, dropped_through, timed_out, pr_url, start_digest, finish_digest FROM ops.runs
+SELECT run_id, kind, status, started_at, ended_at, duration_ms, cost_usd, unpriced_tokens, parent_run_id, resumed_from, supervised, scripted, advisory, skill_id, agent, model, project, repo, search_text, title, ref, task_id, session_id, person, skill_revision, state_machine, max_duration_s, event_count, last_event_at, state, verified, verified_commit, last_fingerprint, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, other_models, output_is_partial, tool_calls, retries, interventions, subagents, subagents_cost_usd, subagents_unpriced_tokens, agent_version, domain, invoked_skills, outcome, outcome_basis, expired, dropped_through, timed_out, pr_url, start_digest, finish_digest FROM ops.runs
 WHERE started_at >= $1 AND started_at < $2 AND parent_run_id IS NULL AND coalesce(cost_usd, 0) + subagents_cost_usd > 0
   AND ($3::text = '' OR project = $3)
   AND ($4::text = '' OR agent = $4)
@@ -84,6 +84,7 @@ func (q *Queries) UsageListCostliest(ctx context.Context, arg UsageListCostliest
 			&i.OutputTokens,
 			&i.CacheReadTokens,
 			&i.CacheWriteTokens,
+			&i.OtherModels,
 			&i.OutputIsPartial,
 			&i.ToolCalls,
 			&i.Retries,

@@ -269,7 +269,7 @@ func (q *Queries) WorkListFollowed(ctx context.Context, arg WorkListFollowedPara
 }
 
 const workListRuns = `-- name: WorkListRuns :many
-SELECT run_id, kind, status, started_at, ended_at, duration_ms, cost_usd, unpriced_tokens, parent_run_id, resumed_from, supervised, scripted, advisory, skill_id, agent, model, project, repo, search_text, title, ref, task_id, session_id, person, skill_revision, state_machine, max_duration_s, event_count, last_event_at, state, verified, verified_commit, last_fingerprint, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, output_is_partial, tool_calls, retries, interventions, subagents, subagents_cost_usd, subagents_unpriced_tokens, agent_version, domain, invoked_skills, outcome, outcome_basis, expired, dropped_through, timed_out, pr_url, start_digest, finish_digest FROM ops.runs WHERE supervised AND repo = $1 AND task_id = $2 ORDER BY started_at, run_id
+SELECT run_id, kind, status, started_at, ended_at, duration_ms, cost_usd, unpriced_tokens, parent_run_id, resumed_from, supervised, scripted, advisory, skill_id, agent, model, project, repo, search_text, title, ref, task_id, session_id, person, skill_revision, state_machine, max_duration_s, event_count, last_event_at, state, verified, verified_commit, last_fingerprint, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, other_models, output_is_partial, tool_calls, retries, interventions, subagents, subagents_cost_usd, subagents_unpriced_tokens, agent_version, domain, invoked_skills, outcome, outcome_basis, expired, dropped_through, timed_out, pr_url, start_digest, finish_digest FROM ops.runs WHERE supervised AND repo = $1 AND task_id = $2 ORDER BY started_at, run_id
 `
 
 func (q *Queries) WorkListRuns(ctx context.Context, repo string, issue string) ([]Run, error) {
@@ -319,6 +319,7 @@ func (q *Queries) WorkListRuns(ctx context.Context, repo string, issue string) (
 			&i.OutputTokens,
 			&i.CacheReadTokens,
 			&i.CacheWriteTokens,
+			&i.OtherModels,
 			&i.OutputIsPartial,
 			&i.ToolCalls,
 			&i.Retries,

@@ -261,13 +261,13 @@ func Search(p SearchPage) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			} else if p.Filter.Text == "" {
+			} else if p.Filter.Text == "" || frame(ctx).Flash.Failed {
 				templ_7745c5c3_Err = empty(lens, "Type something to look for", "A word matches from its start, in any letter case. Paths, flags and codes work as they are.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			} else {
-				templ_7745c5c3_Err = empty(lens, "Nothing found", "No prompt, command or error has all of these words. Agents' answers, and the output of calls that worked, are not searched.").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = empty(lens, "Nothing found", "No prompt, command or error has all of these words and phrases. Agents' answers, and the output of calls that worked, are not searched.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"net/http"
+	"net/url"
 	"strings"
 	"testing"
 	"time"
@@ -68,6 +69,34 @@ func TestATeamThatOnlyImportsFindsItsWorkOnEveryPage(t *testing.T) {
 	expect.Equal(t, "a repository's row", strings.Split(export.Text(), "\n")[1], "'=cmd|calc,1,100000,2500,0,0,3,1.500000,2500,false")
 }
 
+func TestEachModelsUsageLeadsToTheRunsThatUsedIt(t *testing.T) {
+	app, ada := setUp(t)
+	withSession(t, app)
+	page := ada.Visit("/usage?by=model&since=all")
+	for model, runs := range map[string]int{"gpt-5.4": 2, "in-house": 1} {
+		ada.Visit(page.Href("[aria-label=Usage] a:contains('"+model+"')")).WantCount("tbody [data-row]", runs)
+	}
+	ada.Visit("/runs?model=gpt-5.4").WantCount("tbody [data-row]", 1) // the session's own is the one that wrote most
+}
+
+func TestEveryBoxFindsAPhraseAsItsPageShowsIt(t *testing.T) {
+	app, ada := setUp(t)
+	agent := app.Admin()
+	const text = "Can’t open the\u00a0cart:  disk isn't there"
+	run := agent.StartWith(`{"skill_id": "fix-issue", "agent": "claude", "title": "` + text + `"}`)
+	agent.Report(run, text+"\n\tFAIL shop")
+	agent.Complete(run)
+	for query, want := range map[string]int{
+		"can't": 1, "isn’t": 1, `"the cart: disk"`: 1, "“open\u202fthe”": 1, "disk OPEN": 1, `"disk open"`: 0, "disk closed": 0,
+	} {
+		q := "?q=" + url.QueryEscape(query)
+		ada.Visit("/runs"+q).WantCount("tbody [data-row]", want)
+		ada.Visit("/failures"+q).WantCount("[aria-label='Failure groups'] [data-row]", want).WantCount("[aria-label='Failure modes'] [data-row]", want)
+		ada.Visit("/search"+q).WantCount(".hits li:has(mark)", want)
+	}
+	ada.Visit(`/search?q="there+fail"`).WantText("mark", "there FAIL")
+}
+
 func TestSearch(t *testing.T) {
 	app, ada := setUp(t)
 	path := withSession(t, app)
@@ -83,7 +112,7 @@ func TestSearch(t *testing.T) {
 	}
 	found := ada.Visit("/search?q=cents").WantText("mark", "Cents")
 	expect.Equal(t, "the hit's link", found.Href(".hits a"), path+"?from=1#e1")
-	ada.Visit("/search?q=--").Want(http.StatusBadRequest).WantText("[role=alert]", "needs a letter or a digit")
+	ada.Visit("/search?q=--").Want(http.StatusBadRequest).WantText("[role=alert]", "needs a letter or a digit").WantCount(".empty:contains(Nothing)", 0)
 }
 
 func TestASilentHookDoesNotPassForAQuietWeek(t *testing.T) {

@@ -102,6 +102,8 @@ func TestADaysLimitsAreShownAndUnknownCostIsNotZero(t *testing.T) {
 	ada.Visit("/work").WantText("#repos", "$0.00 of $5.00 · 0 of 2 runs")
 	s.take("3", "Costly").turn("Plan it.", session.Response{Model: "claude-sonnet-4-6", Output: 400_000})
 	ada.Visit("/work").WantText("#repos", "At its limit", "$6.00 of $5.00 · 1 of 2 runs").WantText(rowOf("", "3"), "$6.00")
+	app.Admin().StartWith(`{"skill_id": "fix-issue", "agent": "claude", "repo": "` + shopRepo + `"}`)
+	ada.Visit(ada.Visit("/work").Href("#repos a.meta")).WantCount("tbody [data-row]", 1).WantText("tbody", "Costly")
 }
 
 func TestAReviewerCancelsRetriesPausesAndResumes(t *testing.T) {

@@ -40,7 +40,7 @@ func TestRunsAreFilteredAndPaged(t *testing.T) {
 		"model=m1": "Old 100%", "project=bench": "Twin", "repo=acme/shop": "Old 100%", "q=shop-7": "Twin", "q=%25": "Old 100%",
 		"since=7d": "Twin,Twin", "until=7d": "Old 100%", "since=2001-01-01T00:00:00Z": "Twin,Twin,Old 100%",
 		"failure_mode=" + filing.FailureMode: "Old 100%", "fingerprint=" + filing.Fingerprint: "Old 100%", "failure_mode=AGENT.TIMEOUT": "",
-		"scored=reported": "Old 100%", "scored=verified": "", "exercises=omitted": "Twin,Old 100%",
+		"scored=reported": "Old 100%", "scored=verified": "", "exercises=omitted": "Twin,Old 100%", "used=m1": "Old 100%", "supervised=true": "",
 	} {
 		got := walk(agent, "/runs?limit=1&"+query, func(list api.RunList) ([]string, *string) {
 			return convert.Each(list.Runs, func(r api.Run) string { return r.Title }), list.NextCursor

@@ -60,17 +60,19 @@ paths:
         - $ref: "#/components/parameters/skillParam"
         - {name: revision, in: query, description: The skill's revision that the run pinned., schema: {type: string}}
         - $ref: "#/components/parameters/agentParam"
-        - {name: model, in: query, schema: {type: string}}
+        - {name: model, in: query, description: The run's own., schema: {type: string}}
+        - {name: used, in: query, description: "The run's own model, or another that answered in it.", schema: {type: string}}
         - $ref: "#/components/parameters/projectParam"
         - $ref: "#/components/parameters/repoParam"
         - $ref: "#/components/parameters/personParam"
+        - {name: supervised, in: query, description: "`true` leaves only a worker's runs.", schema: {type: boolean, default: false}}
         - {name: kind, in: query, description: "`agent`: reported. `session`: imported.", schema: {type: string, enum: [agent, session]}}
         - {name: version, in: query, description: The agent's., schema: {type: string}}
         - {name: domain, in: query, schema: {type: string}}
         - {name: invoked, in: query, description: A skill that the session invoked., schema: {type: string}}
         - {name: subagents, in: query, description: "`nested` leaves them out.", schema: {type: string, enum: [listed, nested], default: listed}}
         - {name: exercises, in: query, description: "`omitted` leaves out benchmarks and scripted runs.", schema: {type: string, enum: [listed, omitted], default: listed}}
-        - {name: scored, in: query, description: Only runs with such a score., schema: {type: string, enum: [reported, verified]}}
+        - {name: scored, in: query, description: "Only runs with such a score. A revision that was never live is left out, unless `revision` names it.", schema: {type: string, enum: [reported, verified]}}
         - {name: q, in: query, description: "Words, and phrases in double quotes. Each must stand in the title, task, repository or ref.", schema: {type: string}}
         - {name: failure_mode, in: query, description: The mode of any of the run's errors., schema: {type: string}}
         - {name: fingerprint, in: query, description: The group of any of the run's errors., schema: {type: string}}
@@ -335,7 +337,7 @@ paths:
         - $ref: "#/components/parameters/skillParam"
         - $ref: "#/components/parameters/projectParam"
         - {name: assignee, in: query, schema: {type: string}}
-        - {name: q, in: query, description: Text in the title or the mode., schema: {type: string}}
+        - {name: q, in: query, description: "Words, and phrases in double quotes. Each must stand in the title or the mode.", schema: {type: string}}
         - {name: sort, in: query, description: Largest or latest first., schema: {type: string, enum: [count, runs, last_seen], default: count}}
         - $ref: "#/components/parameters/sinceParam"
         - $ref: "#/components/parameters/untilParam"

@@ -1706,7 +1706,7 @@ type ListFailuresParams struct {
 	Project  *ProjectParam `form:"project,omitempty" json:"project,omitempty"`
 	Assignee *string       `form:"assignee,omitempty" json:"assignee,omitempty"`
 
-	// Q Text in the title or the mode.
+	// Q Words, and phrases in double quotes. Each must stand in the title or the mode.
 	Q *string `form:"q,omitempty" json:"q,omitempty"`
 
 	// Sort Largest or latest first.
@@ -1850,12 +1850,20 @@ type ListRunsParams struct {
 	// Revision The skill's revision that the run pinned.
 	Revision *string     `form:"revision,omitempty" json:"revision,omitempty"`
 	Agent    *AgentParam `form:"agent,omitempty" json:"agent,omitempty"`
-	Model    *string     `form:"model,omitempty" json:"model,omitempty"`
+
+	// Model The run's own.
+	Model *string `form:"model,omitempty" json:"model,omitempty"`
+
+	// Used The run's own model, or another that answered in it.
+	Used *string `form:"used,omitempty" json:"used,omitempty"`
 
 	// Project The token's, if it has one.
 	Project *ProjectParam `form:"project,omitempty" json:"project,omitempty"`
 	Repo    *RepoParam    `form:"repo,omitempty" json:"repo,omitempty"`
 	Person  *PersonParam  `form:"person,omitempty" json:"person,omitempty"`
+
+	// Supervised `true` leaves only a worker's runs.
+	Supervised *bool `form:"supervised,omitempty" json:"supervised,omitempty"`
 
 	// Kind `agent`: reported. `session`: imported.
 	Kind *ListRunsParamsKind `form:"kind,omitempty" json:"kind,omitempty"`
@@ -1873,7 +1881,7 @@ type ListRunsParams struct {
 	// Exercises `omitted` leaves out benchmarks and scripted runs.
 	Exercises *ListRunsParamsExercises `form:"exercises,omitempty" json:"exercises,omitempty"`
 
-	// Scored Only runs with such a score.
+	// Scored Only runs with such a score. A revision that was never live is left out, unless `revision` names it.
 	Scored *ListRunsParamsScored `form:"scored,omitempty" json:"scored,omitempty"`
 
 	// Q Words, and phrases in double quotes. Each must stand in the title, task, repository or ref.

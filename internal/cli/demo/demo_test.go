@@ -1,6 +1,7 @@
 package demo_test
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -42,6 +43,7 @@ func TestFill(t *testing.T) {
 	if !ok || link.User != "admin" {
 		t.Errorf("the first link is for %q, want admin", link.User)
 	}
+	checkLinks(t, a)
 
 	for _, wait := range []time.Duration{0, 5 * time.Minute} {
 		a.Wait(wait)
@@ -112,6 +114,22 @@ func checkLeaderboard(t *testing.T, a *apptest.App) {
 	for _, tier := range []string{"A", "B", "C"} {
 		between(t, "skills in tier "+tier, skills[tier], 1, 2)
 	}
+}
+
+// checkLinks follows each success rate of each leaderboard to its runs. Trials of a proposed revision are in neither.
+func checkLinks(t *testing.T, a *apptest.App) {
+	t.Helper()
+	reader, followed := a.SignIn("reader", queries.RoleViewer), 0
+	for _, board := range []string{"source=reported", "source=verified", "source=verified&by=agent", "source=reported&by=model"} {
+		for _, link := range reader.Visit("/leaderboard?" + board).Find("[aria-label=Leaderboard] .number a").EachIter() {
+			var rate, successes, runs int
+			_, err := fmt.Sscanf(link.Text(), "%d%% (%d/%d)", &rate, &successes, &runs)
+			expect.NoError(t, err)
+			reader.Visit(link.AttrOr("href", "")).WantText(".tabs", fmt.Sprint("All ", runs, "Running"), fmt.Sprint("Completed ", successes, "Failed"))
+			followed++
+		}
+	}
+	between(t, "rates", followed, 10, 30)
 }
 
 func checkFailures(t *testing.T, a *apptest.App) {

@@ -13,7 +13,7 @@ FROM generate_series(0, 499) n, (SELECT array_agg(code ORDER BY code) AS codes F
 
 INSERT INTO ops.runs (
     run_id, kind, status, outcome, started_at, ended_at, last_event_at, cost_usd, skill_id, skill_revision, state_machine, max_duration_s,
-    agent, agent_version, invoked_skills, model, project, repo, person, title, task_id, ref, event_count, state, last_fingerprint
+    agent, agent_version, invoked_skills, model, other_models, project, repo, person, title, task_id, ref, event_count, state, last_fingerprint
 )
 SELECT gen_random_uuid(), (CASE WHEN reported THEN 'agent' ELSE 'session' END)::ops.run_kind,
     (CASE WHEN passed THEN 'completed' ELSE 'failed' END)::ops.run_status, CASE WHEN reported THEN '' WHEN passed THEN 'success' ELSE 'fail' END,
@@ -21,7 +21,7 @@ SELECT gen_random_uuid(), (CASE WHEN reported THEN 'agent' ELSE 'session' END)::
     s.id, s.revision, coalesce(s.state_machine, '{}'), coalesce(s.max_duration_s, 0),
     'agent-' || floor(5 * random()), CASE WHEN reported THEN '' ELSE to_char(at, 'YY.MM') END,
     CASE WHEN NOT reported AND random() < 0.1 THEN ARRAY['helper-' || floor(8 * random())] ELSE '{}' END,
-    CASE WHEN n % 5000 = 0 THEN 'model-rare' ELSE 'model-' || floor(7 * random()) END,
+    CASE WHEN n % 5000 = 0 THEN 'model-rare' ELSE 'model-' || floor(7 * random()) END, CASE WHEN n % 7 = 0 THEN ARRAY['model-small'] ELSE '{}' END,
     'project-' || floor(4 * random()), 'acme/repo-' || floor(40 * random()), 'person-' || floor(25 * random()),
     'Make change number ' || n || ' to the checkout service', 'TASK-' || n, 'agent/task-' || n, 10, coalesce(s.state_machine[1], ''),
     'v1-' || floor(500 * random() ^ 3)

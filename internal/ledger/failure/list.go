@@ -76,7 +76,7 @@ func (s *Service) List(ctx context.Context, actor auth.Actor, f Filter) (listing
 	}
 	rows, err := s.db.GroupList(ctx, queries.GroupListParams{
 		States: scope.States, Mode: f.Mode, Agent: f.Agent, Skill: f.Skill, Project: scope.Project,
-		Assignee: f.Assignee, Search: f.Search, Since: scope.Since, Until: scope.Until,
+		Assignee: f.Assignee, Patterns: scope.Patterns, Since: scope.Since, Until: scope.Until,
 		Sort: sort, BeforeKey: at.Key.Rank, BeforeFingerprint: at.Key.Fingerprint, RowLimit: at.Limit + 1,
 	})
 	if err != nil {
@@ -96,8 +96,9 @@ func (s *Service) List(ctx context.Context, actor auth.Actor, f Filter) (listing
 
 // scope is what a filter comes to, for one actor at one time.
 type scope struct {
-	Project string
-	States  []string
+	Project  string
+	States   []string
+	Patterns []string // of its search, for LIKE
 	listing.Period
 }
 
@@ -110,8 +111,11 @@ func (s *Service) scope(actor auth.Actor, f Filter) (scope, error) {
 	if err != nil {
 		return scope{}, err
 	}
+	if err := listing.CheckSearch(f.Search); err != nil {
+		return scope{}, err
+	}
 	period, err := f.Period(s.now())
-	return scope{Project: project, States: states, Period: period}, err
+	return scope{Project: project, States: states, Patterns: db.ContainingAll(listing.Terms(f.Search)), Period: period}, err
 }
 
 func statesOf(filter string) ([]string, error) {

@@ -48,7 +48,7 @@ func (s *Service) Modes(ctx context.Context, actor auth.Actor, f Filter) ([]Mode
 	}
 	counts, err := s.db.OccurrenceCountByModeAndDay(ctx, queries.OccurrenceCountByModeAndDayParams{
 		States: scope.States, Mode: f.Mode, Agent: f.Agent, Skill: f.Skill, Project: scope.Project,
-		Assignee: f.Assignee, Search: f.Search, Since: scope.Since, Until: scope.Until, ByWeek: days.AreWeeks(),
+		Assignee: f.Assignee, Patterns: scope.Patterns, Since: scope.Since, Until: scope.Until, ByWeek: days.AreWeeks(),
 	})
 	if err != nil {
 		return nil, fmt.Errorf("count failures by mode: %w", err)

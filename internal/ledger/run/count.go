@@ -80,5 +80,5 @@ func onlyFacet(q query) (facet, value string, ok bool) {
 		}
 		facet, value = filter.facet, filter.value
 	}
-	return facet, value, q.Patterns == nil && q.Scored == "" && !q.NoExercises && !q.Failing
+	return facet, value, q.Patterns == nil && q.Used == "" && q.Scored == "" && !q.Supervised && !q.NoExercises && !q.Failing
 }

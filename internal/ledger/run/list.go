@@ -34,9 +34,11 @@ type Filter struct {
 	Revision    string              `query:"revision"` // of the skill
 	Agent       string              `query:"agent"`
 	Model       string              `query:"model"`
+	Used        string              `query:"used"` // its own model, or another that answered in it
 	Project     string              `query:"project"`
 	Repo        string              `query:"repo"`
 	Kind        queries.RunKind     `query:"kind"`
+	Supervised  bool                `query:"supervised"` // only a worker's
 	Person      string              `query:"person"`
 	Domain      string              `query:"domain"`
 	Version     string              `query:"version"`   // of the agent
@@ -108,7 +110,7 @@ func (s *Service) queryOf(ctx context.Context, actor auth.Actor, f Filter) (q qu
 		return q, err
 	}
 	q = query{
-		Skill: f.Skill, Revision: f.Revision, Agent: f.Agent, Model: f.Model, Project: project, Repo: f.Repo,
+		Skill: f.Skill, Revision: f.Revision, Agent: f.Agent, Model: f.Model, Used: f.Used, Project: project, Repo: f.Repo, Supervised: f.Supervised,
 		Person: f.Person, Domain: f.Domain, Version: f.Version, Invoked: f.Invoked, TopOnly: f.Subagents == Nested,
 		NoExercises: f.Exercises == Omitted, Scored: string(f.Scored), Since: period.Since, Until: period.Until, BeforeAt: listing.Dusk,
 	}

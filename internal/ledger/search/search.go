@@ -68,7 +68,7 @@ func (s *Service) Find(ctx context.Context, actor auth.Actor, f Filter) (results
 	if err != nil {
 		return results, err
 	}
-	p.Query, p.Clue, p.Patterns = parsed.Query, parsed.Clue, db.ContainingAll(listing.Terms(strings.ToLower(f.Text)))
+	p.Query, p.Clue, p.Patterns = parsed.Query, parsed.Clue, db.ContainingAll(listing.Terms(f.Text))
 	p.Since, p.Until, p.BeforeAt, p.BeforeRun, p.BeforeSeq, p.RowLimit = period.Since, period.Until, at.Key.At, at.Key.Run, int(at.Key.Seq), at.Limit+1
 
 	if err := s.indexFor(ctx, catchUp); err != nil {
@@ -120,11 +120,19 @@ func (s *Service) parse(ctx context.Context, f Filter) (parsed queries.SearchPar
 	return parsed, nil
 }
 
-// Pattern matches any of f's terms.
+var (
+	gap        = regexp.MustCompile(`[\s\pZ]+`)
+	apostrophe = regexp.MustCompile(`['‘’]`)
+)
+
+// Pattern matches any of f's terms, with any gap for a gap and any apostrophe for an apostrophe.
 func (f Filter) Pattern() *regexp.Regexp {
 	terms := listing.Terms(f.Text)
 	for i, term := range terms {
 		terms[i] = regexp.QuoteMeta(strings.ToValidUTF8(term, ""))
+		for _, class := range []*regexp.Regexp{gap, apostrophe} {
+			terms[i] = class.ReplaceAllLiteralString(terms[i], class.String())
+		}
 	}
 	return regexp.MustCompile("(?i)" + strings.Join(terms, "|"))
 }

@@ -68,15 +68,16 @@ func (s *Service) Get(ctx context.Context, actor auth.Actor) (b Board, err error
 // Day is how a repository stands since midnight, UTC.
 type Day struct {
 	Repo     repository.Repo
+	Start    time.Time // midnight, in UTC
 	PausedBy string
 	queries.WorkSpentRow
 }
 
 // DayOf returns how a repository stands.
 func DayOf(ctx context.Context, q *queries.Queries, repo repository.Repo, now time.Time) (d Day, err error) {
-	d.Repo = repo
+	d.Repo, d.Start = repo, now.UTC().Truncate(24*time.Hour)
 	if d.PausedBy, err = q.PauseGet(ctx, repo.Name); err == nil {
-		d.WorkSpentRow, err = q.WorkSpent(ctx, repo.Name, now.UTC().Truncate(24*time.Hour))
+		d.WorkSpentRow, err = q.WorkSpent(ctx, repo.Name, d.Start)
 	}
 	if err != nil {
 		return d, fmt.Errorf("total the day of %s: %w", repo.Name, err)

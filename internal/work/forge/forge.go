@@ -35,7 +35,7 @@ type Host struct {
 	root    string // of the repository, within api
 	client  rest.Client
 
-	subtrees *cache.Map[string, []treeEntry] // by hash, so none is ever out of date
+	subtrees *cache.Map[string, []treeEntry] // by hash, for the many looks at a branch in one run
 }
 
 // New returns a client. It makes no request.

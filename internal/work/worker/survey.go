@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/runloft/runloft/internal/base/convert"
 	"github.com/runloft/runloft/internal/base/db"
 	"github.com/runloft/runloft/internal/catalog/repository"
 	"github.com/runloft/runloft/internal/work/gate"
@@ -58,31 +59,30 @@ func (w *Worker) candidates(ctx context.Context, k *kernel.Kernel, labels []repo
 	}
 	found := map[string]candidate{}
 	for _, row := range followed {
-		if found[row.Issue] = (candidate{id: row.Issue, urgent: row.Urgent}); row.Phase == string(phase.HITL) && !slices.Contains(labels, repository.HITL) {
-			labels = append(slices.Clone(labels), repository.HITL)
-		}
+		found[row.Issue] = candidate{id: row.Issue, urgent: row.Urgent}
 	}
 	note := func(issue ticket.Ticket, eachPoll bool) {
 		c := found[issue.ID]
-		if c.id = issue.ID; eachPoll {
+		c.id = issue.ID
+		if eachPoll {
 			c.seen = fmt.Sprint(issue.Pin(), slices.Sorted(slices.Values(issue.Labels)))
 		}
 		found[issue.ID] = c
 	}
-	names := make([]string, len(labels))
-	for i, label := range labels {
-		names[i] = k.Repo.NameOf(label)
+	has := func(issue ticket.Ticket, labels ...repository.Label) bool {
+		return issue.Spellings(convert.Each(labels, k.Repo.NameOf)...) != nil
 	}
-	labelled, err := k.Tickets.Issues(ctx, names...)
+	listed := labels
+	if slices.ContainsFunc(followed, func(row queries.WorkListFollowedRow) bool { return row.Phase == string(phase.HITL) }) {
+		listed = append(slices.Clone(labels), repository.HITL) // only so that a change to one that is followed shows
+	}
+	labelled, err := k.Tickets.Issues(ctx, convert.Each(listed, k.Repo.NameOf)...)
 	if err != nil {
 		return nil, err
 	}
-	for i, label := range labels {
-		for _, issue := range labelled {
-			// HITL is listed only so that a change to one that is followed shows.
-			if issue.Spellings(names[i]) != nil && (label != repository.HITL || found[issue.ID].id != "") {
-				note(issue, !slices.Contains(waiting, label))
-			}
+	for _, issue := range labelled {
+		if _, isFollowed := found[issue.ID]; isFollowed || has(issue, labels...) {
+			note(issue, has(issue, calling...) || isFollowed && has(issue, repository.HITL))
 		}
 	}
 	if k.TriageSince != nil {

@@ -25,7 +25,7 @@ func (p *Project) Issues(ctx context.Context, labels ...string) ([]ticket.Ticket
 			spellings[quoted(spelling)] = true
 		}
 	}
-	if found = nil; len(spellings) > 0 {
+	if err == nil && len(spellings) > 0 {
 		found, err = p.search(ctx, " AND labels IN ("+strings.Join(slices.Sorted(maps.Keys(spellings)), ", ")+")", fields)
 	}
 	found = slices.DeleteFunc(found, func(t ticket.Ticket) bool { return t.Spellings(labels...) == nil })
