@@ -8,9 +8,6 @@ CREATE TYPE ops.run_status AS ENUM ('queued', 'running', 'waiting', 'completed',
 CREATE FUNCTION ops.folded(text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN regexp_replace(translate(lower($1), '‘’', $$''$$), '[\s\u00a0\u2007\u202f]+', ' ', 'g');
 
-CREATE FUNCTION ops.each_folded(text[]) RETURNS text[] LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN ARRAY(SELECT ops.folded(unnest($1)));
-
 -- Every event updates its run. No index covers the columns that it changes,
 -- and pages keep some room, so that those updates stay heap-only.
 CREATE TABLE ops.runs (
@@ -298,6 +295,11 @@ CREATE TABLE ops.agent_errors (
     first_seen_at    timestamptz NOT NULL,
     last_seen_at     timestamptz NOT NULL
 );
+
+-- The groups that a search finds. As a plain condition, it might be tested anew for each row of a join.
+CREATE FUNCTION ops.groups_like(patterns text[]) RETURNS SETOF text LANGUAGE sql STABLE AS $$
+    SELECT fingerprint FROM ops.agent_errors WHERE ops.folded(title || ' ' || failure_mode) LIKE ALL (SELECT ops.folded(unnest(patterns)))
+$$;
 
 -- An occurrence repeats what its run is filtered by, so that counting needs no join.
 CREATE TABLE ops.error_occurrences (

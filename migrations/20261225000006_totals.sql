@@ -41,7 +41,7 @@ END $$;
 
 CREATE TRIGGER mark_stale AFTER INSERT OR DELETE OR UPDATE OF
     started_at, ended_at, status, parent_run_id, cost_usd, unpriced_tokens, subagents_cost_usd, subagents_unpriced_tokens,
-    agent, agent_version, model, repo, person, domain, invoked_skills, outcome, interventions
+    agent, agent_version, model, other_models, repo, person, domain, invoked_skills, outcome, interventions
     ON ops.runs FOR EACH ROW EXECUTE FUNCTION ops.mark_stale();
 CREATE TRIGGER mark_stale AFTER INSERT OR DELETE OR UPDATE ON ops.usage_days FOR EACH ROW EXECUTE FUNCTION ops.mark_stale();
 CREATE TRIGGER mark_stale AFTER INSERT OR DELETE OR UPDATE ON ops.error_occurrences FOR EACH ROW EXECUTE FUNCTION ops.mark_stale();
@@ -124,6 +124,7 @@ UNION ALL SELECT 'kind', kind::text, started_at, status, parent_run_id FROM ops.
 UNION ALL SELECT 'agent', agent, started_at, status, parent_run_id FROM ops.runs
 UNION ALL SELECT 'version', agent_version, started_at, status, parent_run_id FROM ops.runs
 UNION ALL SELECT 'model', model, started_at, status, parent_run_id FROM ops.runs
+UNION ALL SELECT 'used', unnest(other_models || model), started_at, status, parent_run_id FROM ops.runs
 UNION ALL SELECT 'project', project, started_at, status, parent_run_id FROM ops.runs
 UNION ALL SELECT 'repo', repo, started_at, status, parent_run_id FROM ops.runs
 UNION ALL SELECT 'agent in repo', agent || ' ' || repo, started_at, status, parent_run_id FROM ops.runs

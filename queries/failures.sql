@@ -92,7 +92,7 @@ WITH days AS NOT MATERIALIZED (
     WHERE f.state = ANY ((sqlc.arg(states)::text[])::ops.group_state[])
       AND (@mode::text = '' OR f.failure_mode = @mode)
       AND (@assignee::text = '' OR f.assignee = @assignee)
-      AND (cardinality(@patterns::text[]) = 0 OR ops.folded(f.title || ' ' || f.failure_mode) LIKE ALL (ops.each_folded(@patterns::text[])))
+      AND (cardinality(@patterns::text[]) = 0 OR f.fingerprint IN (SELECT ops.groups_like(@patterns::text[])))
       AND (c.sort_key, c.fingerprint) < (@before_key::bigint, @before_fingerprint::text)
     ORDER BY c.sort_key DESC, c.fingerprint DESC
     LIMIT @row_limit::int

@@ -95,7 +95,7 @@ WITH days AS NOT MATERIALIZED (
     WHERE f.state = ANY (($7::text[])::ops.group_state[])
       AND ($8::text = '' OR f.failure_mode = $8)
       AND ($9::text = '' OR f.assignee = $9)
-      AND (cardinality($10::text[]) = 0 OR ops.folded(f.title || ' ' || f.failure_mode) LIKE ALL (ops.each_folded($10::text[])))
+      AND (cardinality($10::text[]) = 0 OR f.fingerprint IN (SELECT ops.groups_like($10::text[])))
       AND (c.sort_key, c.fingerprint) < ($11::bigint, $12::text)
     ORDER BY c.sort_key DESC, c.fingerprint DESC
     LIMIT $13::int

@@ -77,7 +77,7 @@ FROM ops.occurrences_between(@since, @until, @by_week, @skill, @project, @agent)
 WHERE (@mode::text = '' OR g.failure_mode = @mode)
   AND g.state = ANY ((sqlc.arg(states)::text[])::ops.group_state[])
   AND (@assignee::text = '' OR g.assignee = @assignee)
-  AND (cardinality(@patterns::text[]) = 0 OR ops.folded(g.title || ' ' || g.failure_mode) LIKE ALL (ops.each_folded(@patterns::text[])))
+  AND (cardinality(@patterns::text[]) = 0 OR g.fingerprint IN (SELECT ops.groups_like(@patterns::text[])))
 GROUP BY 1, 2;
 
 -- name: OccurrenceSummarise :one

@@ -67,7 +67,7 @@ FROM ops.occurrences_between($1, $2, $3, $4, $5, $6) o JOIN ops.agent_errors g O
 WHERE ($7::text = '' OR g.failure_mode = $7)
   AND g.state = ANY (($8::text[])::ops.group_state[])
   AND ($9::text = '' OR g.assignee = $9)
-  AND (cardinality($10::text[]) = 0 OR ops.folded(g.title || ' ' || g.failure_mode) LIKE ALL (ops.each_folded($10::text[])))
+  AND (cardinality($10::text[]) = 0 OR g.fingerprint IN (SELECT ops.groups_like($10::text[])))
 GROUP BY 1, 2
 `
 

@@ -39,7 +39,7 @@ ORDER BY started_at;
 
 -- name: RunFind :many
 -- The newest that pass some filters. Given groups, it walks their occurrences, since the runs between those may be many.
--- For a rare word it walks nothing, since all its runs may be old: adding 0 hides the order of the indexes.
+-- For a rare word or value it walks nothing, since all its runs may be old: adding 0 hides the order of the indexes.
 -- Postgres plans it with its arguments in hand, and so drops each part that is off.
 SELECT DISTINCT ON (place.started_at, place.run_id) f.run_id, f.status
 FROM ops.runs f
@@ -110,6 +110,11 @@ ORDER BY r.started_at DESC, r.run_id DESC;
 SELECT status, sum(runs + CASE WHEN @top_only::boolean THEN 0 ELSE subagents END)::int AS runs
 FROM ops.facets_between(@since, @until) WHERE facet = @facet::text AND value = @value::text
 GROUP BY status;
+
+-- name: RunLocate :one
+-- How many runs of a period have a value, and a time by which all of those had begun.
+SELECT coalesce(sum(runs + subagents), 0)::int AS runs, least(max(day + days * interval '24 hours'), @until::timestamptz)::timestamptz AS until
+FROM ops.facets_between(@since, @until) WHERE facet = @facet::text AND value = @value::text;
 
 -- name: RunListStalled :many
 SELECT * FROM ops.runs WHERE status = 'running' AND last_event_at < @silent_since

@@ -464,7 +464,7 @@ type RunFindRow struct {
 }
 
 // The newest that pass some filters. Given groups, it walks their occurrences, since the runs between those may be many.
-// For a rare word it walks nothing, since all its runs may be old: adding 0 hides the order of the indexes.
+// For a rare word or value it walks nothing, since all its runs may be old: adding 0 hides the order of the indexes.
 // Postgres plans it with its arguments in hand, and so drops each part that is off.
 func (q *Queries) RunFind(ctx context.Context, arg RunFindParams) ([]RunFindRow, error) {
 	rows, err := q.db.Query(ctx, runFind,
@@ -918,6 +918,36 @@ func (q *Queries) RunListStalled(ctx context.Context, arg RunListStalledParams) 
 		return nil, err
 	}
 	return items, nil
+}
+
+const runLocate = `-- name: RunLocate :one
+SELECT coalesce(sum(runs + subagents), 0)::int AS runs, least(max(day + days * interval '24 hours'), $1::timestamptz)::timestamptz AS until
+FROM ops.facets_between($2, $1) WHERE facet = $3::text AND value = $4::text
+`
+
+type RunLocateParams struct {
+	Until time.Time
+	Since time.Time
+	Facet string
+	Value string
+}
+
+type RunLocateRow struct {
+	Runs  int
+	Until time.Time
+}
+
+// How many runs of a period have a value, and a time by which all of those had begun.
+func (q *Queries) RunLocate(ctx context.Context, arg RunLocateParams) (RunLocateRow, error) {
+	row := q.db.QueryRow(ctx, runLocate,
+		arg.Until,
+		arg.Since,
+		arg.Facet,
+		arg.Value,
+	)
+	var i RunLocateRow
+	err := row.Scan(&i.Runs, &i.Until)
+	return i, err
 }
 
 const runLock = `-- name: RunLock :one

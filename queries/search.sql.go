@@ -27,8 +27,8 @@ FROM (
         r.title, r.task_id, r.agent, r.repo, r.person
     FROM ops.run_events e JOIN ops.runs r USING (run_id)
     WHERE e.run_id = s.run_id AND e.seq = s.seq AND (
-        lower(e.command || ' ' || e.message) LIKE ALL (ops.each_folded($12::text[])) -- which spares most hits the folding of a long text
-        OR ops.folded(e.command || ' ' || e.message) LIKE ALL (ops.each_folded($12::text[]))
+        lower(e.command || ' ' || e.message) LIKE ALL (SELECT ops.folded(unnest($12::text[]))) -- which spares most hits the folding of a long text
+        OR ops.folded(e.command || ' ' || e.message) LIKE ALL (SELECT ops.folded(unnest($12::text[])))
     ) OFFSET 0
 ) hit
 ORDER BY s.occurred_at DESC, s.run_id DESC, s.seq DESC

@@ -91,6 +91,8 @@ func pagesOf(admin *apptest.Visitor, runs int) []benchPage {
 		{"runs-of-rare-model", "/runs?model=model-rare"},
 		{"runs-that-used-model", "/runs?used=model-small"},
 		{"runs-that-used-rare-model", "/runs?used=model-rare"},
+		{"runs-that-used-retired-model", "/runs?used=model-retired"},
+		{"runs-of-unused-skill", "/runs?skill=unused"},
 		{"runs-of-invoked-skill", "/runs?skill=helper-3"},
 		{"runs-three-filters", "/runs?status=failed&agent=agent-1&repo=acme/repo-7"},
 		{"runs-scored", "/runs?skill=fix-issue&scored=reported"},

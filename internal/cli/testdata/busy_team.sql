@@ -21,7 +21,7 @@ SELECT gen_random_uuid(), (CASE WHEN reported THEN 'agent' ELSE 'session' END)::
     s.id, s.revision, coalesce(s.state_machine, '{}'), coalesce(s.max_duration_s, 0),
     'agent-' || floor(5 * random()), CASE WHEN reported THEN '' ELSE to_char(at, 'YY.MM') END,
     CASE WHEN NOT reported AND random() < 0.1 THEN ARRAY['helper-' || floor(8 * random())] ELSE '{}' END,
-    CASE WHEN n % 5000 = 0 THEN 'model-rare' ELSE 'model-' || floor(7 * random()) END, CASE WHEN n % 7 = 0 THEN ARRAY['model-small'] ELSE '{}' END,
+    CASE WHEN n % 5000 = 0 THEN 'model-rare' WHEN n % 3 = 0 AND at < now() - interval '180 days' THEN 'model-retired' ELSE 'model-' || floor(7 * random()) END, CASE WHEN n % 7 = 0 THEN ARRAY['model-small'] ELSE '{}' END,
     'project-' || floor(4 * random()), 'acme/repo-' || floor(40 * random()), 'person-' || floor(25 * random()),
     'Make change number ' || n || ' to the checkout service', 'TASK-' || n, 'agent/task-' || n, 10, coalesce(s.state_machine[1], ''),
     'v1-' || floor(500 * random() ^ 3)

@@ -53,19 +53,23 @@ func (s *Service) Count(ctx context.Context, actor auth.Actor, f Filter) (Counts
 	return counts, err
 }
 
-// onlyFacet returns q's filter as ops.runs_by_facet names it, if it has no more than one.
+// facetFilter is a filter as ops.runs_by_facet names it. It is off if it has no value.
+type facetFilter struct{ facet, value string }
+
+// onlyFacet returns q's filter, if it has no more than one.
 func onlyFacet(q query) (facet, value string, ok bool) {
 	kind := ""
 	if q.Kind != nil {
 		kind = string(*q.Kind)
 	}
-	for _, filter := range []struct{ facet, value string }{
+	for _, filter := range []facetFilter{
 		{"kind", kind},
 		{"skill", q.Skill},
 		{"revision", q.Revision},
 		{"agent", q.Agent},
 		{"version", q.Version},
 		{"model", q.Model},
+		{"used", q.Used},
 		{"project", q.Project},
 		{"repo", q.Repo},
 		{"person", q.Person},
@@ -80,5 +84,5 @@ func onlyFacet(q query) (facet, value string, ok bool) {
 		}
 		facet, value = filter.facet, filter.value
 	}
-	return facet, value, q.Patterns == nil && q.Used == "" && q.Scored == "" && !q.Supervised && !q.NoExercises && !q.Failing
+	return facet, value, q.Patterns == nil && q.Scored == "" && !q.Supervised && !q.NoExercises && !q.Failing
 }

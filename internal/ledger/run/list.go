@@ -157,8 +157,30 @@ func optional[T ~string](field string, value T, choices []T) (on *T, err error) 
 	return on, err
 }
 
+// fewRuns is as many as are fetched and sorted sooner than a walk through a million comes upon a page of them.
+const fewRuns = 5000
+
+// narrow asks the totals where the runs of q's skill or model are. Those filters look into arrays, which no
+// index gives in order of time, so a list would walk all history for one that is rare or no longer in use.
+func (s *Service) narrow(ctx context.Context, q *query) error {
+	for _, f := range []facetFilter{{"skill", q.Skill}, {"invoked", q.Invoked}, {"used", q.Used}} {
+		if f.value == "" {
+			continue
+		}
+		where, err := s.db.RunLocate(ctx, queries.RunLocateParams{Facet: f.facet, Value: f.value, Since: q.Since, Until: q.Until})
+		if err != nil {
+			return fmt.Errorf("locate runs: %w", err)
+		}
+		q.Until, q.Rare = where.Until, q.Rare || where.Runs <= fewRuns
+	}
+	return nil
+}
+
 // find returns the newest runs that pass q.
 func (s *Service) find(ctx context.Context, q query, limit int) ([]queries.RunFindRow, error) {
+	if err := s.narrow(ctx, &q); err != nil {
+		return nil, err
+	}
 	q.RowLimit = limit
 	found, err := s.db.RunFind(ctx, q)
 	if err != nil {
