@@ -33,7 +33,7 @@ type vercelOrder struct {
 }
 
 // prepareScript makes a box's folders, and tries what the other scripts need of the image.
-const prepareScript = `set -e; mkdir -p "$@"; find . -maxdepth 0 -printf ''; set -- 1; ` + markScript + `; grep -q '^Max file locks  *1 ' /proc/self/limits`
+const prepareScript = markScript + `set -e; mkdir -p "$@"; find . -maxdepth 0 -printf ''; mark 1; grep -q '^Max file locks  *1 ' /proc/self/limits`
 
 // Open implements Executor. It refuses Mounts, and Vercel stops the box soon after Lifetime is over.
 func (v Vercel) Open(ctx context.Context, spec Spec) (Box, error) {

@@ -13,11 +13,12 @@ import (
 
 // Vercel promises to kill only the process that it started. So a command is marked with a number, $1, as its limit on file locks:
 // Linux ignores that limit, but shows it in /proc, and hands it down through setsid and env -i alike.
+// The shell around it has that number and a 0, so that it escapes its own sweep, but not one from outside.
 // $2 is the file that holds the command's input.
 const (
-	markScript = `ulimit -S -x "$1" 2>/dev/null || ulimit -S -w "$1"` // as bash and as dash name it
+	markScript = `mark() { ulimit -S -x "$1" 2>/dev/null || ulimit -S -w "$1"; }; ` // as bash and as dash name it
 
-	// sweepScript kills marked processes until it has found none twice running, since one may fork and exit as it looks.
+	// sweepScript kills the processes whose mark matches $1 until it has found none twice running, since one may fork and exit as it looks.
 	sweepScript = `
 		PATH=/usr/bin:/bin calm=
 		rm -f "$2"
@@ -30,13 +31,14 @@ const (
 		done`
 
 	// runScript deletes the input before the command starts. The shell's own remarks are kept out of the command's stderr.
-	runScript = `
+	runScript = markScript + `
+		mark "${1}0"
 		trap : HUP INT QUIT TERM
 		exec 3>&2 2>/dev/null
 		(
 			exec 2>&3 3>&-
 			if [ -e "$2" ]; then exec <"$2"; command -p rm "$2"; fi
-			` + markScript + `
+			mark "$1"
 			shift 2
 			exec "$@"
 		)
@@ -77,7 +79,7 @@ func (b *vercelBox) Run(ctx context.Context, command Command) (int, error) {
 		if running != "" {
 			_ = b.api.call(ctx, post(running+"/kill", map[string]syscall.Signal{"signal": syscall.SIGKILL}), nil) // it may have ended
 		}
-		if _, failed := b.script(ctx, sweepScript+"; true", mark, input); failed != nil && !isDown(failed) {
+		if _, failed := b.script(ctx, sweepScript+"; true", mark+"0*", input); failed != nil && !isDown(failed) {
 			return 0, survivors{errors.Join(err, failed)}
 		}
 		return code, err
@@ -88,7 +90,7 @@ func (b *vercelBox) Run(ctx context.Context, command Command) (int, error) {
 func (b *vercelBox) start(ctx context.Context, command Command, mark, input string) (string, error) {
 	script := runScript
 	if command.oneOutput() {
-		script = "exec 2>&1" + script // one stream keeps the order
+		script = "exec 2>&1; " + script // one stream keeps the order
 	}
 	order := shellCommand(script, append([]string{mark, input}, command.Args...)...)
 	order.Cwd = b.path("work", Repo)
