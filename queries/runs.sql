@@ -75,8 +75,17 @@ WHERE (NOT @failing OR o.previous_at IS NULL AND o.fingerprint = ANY (@fingerpri
   AND (place.started_at, place.run_id) < (@before_at::timestamptz, @before_id::uuid)
 ORDER BY place.started_at DESC, place.run_id DESC LIMIT @row_limit::int;
 
+-- name: RunGetStretch :one
+-- A listing.History.
+WITH earlier AS NOT MATERIALIZED (SELECT started_at FROM ops.runs WHERE started_at < @before::timestamptz),
+oldest AS (SELECT coalesce(min(started_at), @before) AS at FROM earlier)
+SELECT coalesce((SELECT max(started_at) FROM earlier), at)::timestamptz AS newest,
+    coalesce((SELECT started_at FROM earlier ORDER BY started_at DESC OFFSET @length::int LIMIT 1), at)::timestamptz AS stretch,
+    at::timestamptz AS oldest
+FROM oldest;
+
 -- name: RunParseSearch :one
--- Some terms as ops.folded has them, and the clues to ask the index for: their two rarest words, by the planner's sample of runs.
+-- Some terms as ops.folded has them, and the clues to ask the index for: their two rarest words, by the planner's sample of runs, if one is rare.
 -- A word has a trigram, and keeps the shorter ones that follow it, as in proj-12. One in most runs is no clue, since an index takes long over it.
 -- Below 1.5% it is rare: of a million runs, the index then finds all that have it sooner than a walk finds the thousand that a page counts.
 WITH stats AS (
@@ -95,8 +104,7 @@ WITH stats AS (
     FROM words, LATERAL (SELECT coalesce(sum(sample.share), 0) AS share FROM sample WHERE strpos(sample.search_text, words.word) > 0) seen
     WHERE seen.share < 0.5 ORDER BY seen.share, length(words.word) DESC LIMIT 2
 )
-SELECT array(SELECT term FROM terms)::text[] AS terms, array(SELECT word FROM clues)::text[] AS clues,
-    EXISTS (SELECT FROM clues WHERE share < 0.015) AS rare;
+SELECT array(SELECT term FROM terms)::text[] AS terms, array(SELECT word FROM clues WHERE EXISTS (SELECT FROM clues WHERE share < 0.015))::text[] AS clues;
 
 -- name: RunList :many
 SELECT sqlc.embed(r), s.score, s.tier, coalesce(s.source::text, '')::text AS score_source, g.failure_mode

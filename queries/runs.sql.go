@@ -627,6 +627,29 @@ func (q *Queries) RunGetProject(ctx context.Context, runID uuid.UUID) (string, e
 	return project, err
 }
 
+const runGetStretch = `-- name: RunGetStretch :one
+WITH earlier AS NOT MATERIALIZED (SELECT started_at FROM ops.runs WHERE started_at < $2::timestamptz),
+oldest AS (SELECT coalesce(min(started_at), $2) AS at FROM earlier)
+SELECT coalesce((SELECT max(started_at) FROM earlier), at)::timestamptz AS newest,
+    coalesce((SELECT started_at FROM earlier ORDER BY started_at DESC OFFSET $1::int LIMIT 1), at)::timestamptz AS stretch,
+    at::timestamptz AS oldest
+FROM oldest
+`
+
+type RunGetStretchRow struct {
+	Newest  time.Time
+	Stretch time.Time
+	Oldest  time.Time
+}
+
+// A listing.History.
+func (q *Queries) RunGetStretch(ctx context.Context, length int, before time.Time) (RunGetStretchRow, error) {
+	row := q.db.QueryRow(ctx, runGetStretch, length, before)
+	var i RunGetStretchRow
+	err := row.Scan(&i.Newest, &i.Stretch, &i.Oldest)
+	return i, err
+}
+
 const runList = `-- name: RunList :many
 SELECT r.run_id, r.kind, r.status, r.started_at, r.ended_at, r.duration_ms, r.cost_usd, r.unpriced_tokens, r.parent_run_id, r.resumed_from, r.supervised, r.scripted, r.advisory, r.skill_id, r.agent, r.model, r.project, r.repo, r.search_text, r.title, r.ref, r.task_id, r.session_id, r.person, r.skill_revision, r.state_machine, r.max_duration_s, r.event_count, r.last_event_at, r.state, r.verified, r.verified_commit, r.last_fingerprint, r.input_tokens, r.output_tokens, r.cache_read_tokens, r.cache_write_tokens, r.other_models, r.output_is_partial, r.tool_calls, r.retries, r.interventions, r.subagents, r.subagents_cost_usd, r.subagents_unpriced_tokens, r.agent_version, r.domain, r.invoked_skills, r.outcome, r.outcome_basis, r.expired, r.dropped_through, r.timed_out, r.pr_url, r.start_digest, r.finish_digest, s.score, s.tier, coalesce(s.source::text, '')::text AS score_source, g.failure_mode
 FROM ops.runs r
@@ -1035,23 +1058,21 @@ WITH stats AS (
     FROM words, LATERAL (SELECT coalesce(sum(sample.share), 0) AS share FROM sample WHERE strpos(sample.search_text, words.word) > 0) seen
     WHERE seen.share < 0.5 ORDER BY seen.share, length(words.word) DESC LIMIT 2
 )
-SELECT array(SELECT term FROM terms)::text[] AS terms, array(SELECT word FROM clues)::text[] AS clues,
-    EXISTS (SELECT FROM clues WHERE share < 0.015) AS rare
+SELECT array(SELECT term FROM terms)::text[] AS terms, array(SELECT word FROM clues WHERE EXISTS (SELECT FROM clues WHERE share < 0.015))::text[] AS clues
 `
 
 type RunParseSearchRow struct {
 	Terms []string
 	Clues []string
-	Rare  bool
 }
 
-// Some terms as ops.folded has them, and the clues to ask the index for: their two rarest words, by the planner's sample of runs.
+// Some terms as ops.folded has them, and the clues to ask the index for: their two rarest words, by the planner's sample of runs, if one is rare.
 // A word has a trigram, and keeps the shorter ones that follow it, as in proj-12. One in most runs is no clue, since an index takes long over it.
 // Below 1.5% it is rare: of a million runs, the index then finds all that have it sooner than a walk finds the thousand that a page counts.
 func (q *Queries) RunParseSearch(ctx context.Context, terms []string) (RunParseSearchRow, error) {
 	row := q.db.QueryRow(ctx, runParseSearch, terms)
 	var i RunParseSearchRow
-	err := row.Scan(&i.Terms, &i.Clues, &i.Rare)
+	err := row.Scan(&i.Terms, &i.Clues)
 	return i, err
 }
 

@@ -34,7 +34,7 @@ DELETE FROM ops.search_entries WHERE run_id = ANY (@run_ids::uuid[]);
 
 -- name: SearchParse :one
 -- The query has every word of a text, at one weight or at any. One that ends a term is a prefix.
--- The clue has only the words that the planner found in less than 1% of entries, if there are any, since an index takes long over a common one.
+-- The clue has only the words that the planner found in less than 1% of entries, since an index takes long over a common one.
 WITH common AS MATERIALIZED (
     SELECT e.lexeme, e.share FROM pg_catalog.pg_stats s, LATERAL (SELECT unnest(s.most_common_elems::text::text[]) AS lexeme, unnest(s.most_common_elem_freqs) AS share) e
     WHERE s.schemaname = 'ops' AND s.tablename = 'search_entries' AND s.attname = 'words' AND e.share >= 0.01
@@ -45,8 +45,17 @@ WITH common AS MATERIALIZED (
         tsvector_to_array(ops.words(regexp_replace(@text::text, '\S*[[:punct:]](?=[[:alnum:]])', '', 'g'))) ends (words)
 )
 SELECT coalesce(string_agg(term, ' & '), '')::text AS query,
-    coalesce(string_agg(term, ' & ') FILTER (WHERE rare), string_agg(term, ' & '), '')::text AS clue
+    coalesce(string_agg(term, ' & ') FILTER (WHERE rare), '')::text AS clue
 FROM terms;
+
+-- name: SearchGetStretch :one
+-- A listing.History.
+WITH earlier AS NOT MATERIALIZED (SELECT occurred_at FROM ops.search_entries WHERE occurred_at < @before::timestamptz),
+oldest AS (SELECT coalesce(min(occurred_at), @before) AS at FROM earlier)
+SELECT coalesce((SELECT max(occurred_at) FROM earlier), at)::timestamptz AS newest,
+    coalesce((SELECT occurred_at FROM earlier ORDER BY occurred_at DESC OFFSET @length::int LIMIT 1), at)::timestamptz AS stretch,
+    at::timestamptz AS oldest
+FROM oldest;
 
 -- name: Search :many
 -- The index finds events that have the words, and each term must then stand in the text as it was typed.
@@ -55,7 +64,7 @@ SELECT s.run_id, s.seq, s.occurred_at, hit.kind, hit.level, hit.tool, hit.comman
 FROM (
     SELECT c.run_id, c.seq, c.occurred_at FROM ops.search_entries c
     LEFT JOIN ops.runs f ON f.run_id = c.run_id -- so that the planner leaves it out if no filter needs it
-    WHERE c.words @@ (sqlc.arg(clue)::text)::tsquery AND ts_match_vq(c.words, (sqlc.arg(query)::text)::tsquery) -- which is @@, less its index
+    WHERE (sqlc.arg(clue)::text = '' OR c.words @@ (sqlc.arg(clue)::text)::tsquery) AND ts_match_vq(c.words, (sqlc.arg(query)::text)::tsquery) -- which is @@, less its index
       AND c.occurred_at >= @since AND c.occurred_at < @until
       AND (c.occurred_at, c.run_id, c.seq) < (@before_at::timestamptz, @before_run::uuid, @before_seq::int)
       AND (@project::text = '' OR f.project = @project) AND (@agent::text = '' OR f.agent = @agent)

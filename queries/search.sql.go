@@ -15,7 +15,7 @@ SELECT s.run_id, s.seq, s.occurred_at, hit.kind, hit.level, hit.tool, hit.comman
 FROM (
     SELECT c.run_id, c.seq, c.occurred_at FROM ops.search_entries c
     LEFT JOIN ops.runs f ON f.run_id = c.run_id -- so that the planner leaves it out if no filter needs it
-    WHERE c.words @@ ($1::text)::tsquery AND ts_match_vq(c.words, ($2::text)::tsquery) -- which is @@, less its index
+    WHERE ($1::text = '' OR c.words @@ ($1::text)::tsquery) AND ts_match_vq(c.words, ($2::text)::tsquery) -- which is @@, less its index
       AND c.occurred_at >= $3 AND c.occurred_at < $4
       AND (c.occurred_at, c.run_id, c.seq) < ($5::timestamptz, $6::uuid, $7::int)
       AND ($8::text = '' OR f.project = $8) AND ($9::text = '' OR f.agent = $9)
@@ -190,6 +190,29 @@ func (q *Queries) SearchGetBacklog(ctx context.Context) (SearchGetBacklogRow, er
 	return i, err
 }
 
+const searchGetStretch = `-- name: SearchGetStretch :one
+WITH earlier AS NOT MATERIALIZED (SELECT occurred_at FROM ops.search_entries WHERE occurred_at < $2::timestamptz),
+oldest AS (SELECT coalesce(min(occurred_at), $2) AS at FROM earlier)
+SELECT coalesce((SELECT max(occurred_at) FROM earlier), at)::timestamptz AS newest,
+    coalesce((SELECT occurred_at FROM earlier ORDER BY occurred_at DESC OFFSET $1::int LIMIT 1), at)::timestamptz AS stretch,
+    at::timestamptz AS oldest
+FROM oldest
+`
+
+type SearchGetStretchRow struct {
+	Newest  time.Time
+	Stretch time.Time
+	Oldest  time.Time
+}
+
+// A listing.History.
+func (q *Queries) SearchGetStretch(ctx context.Context, length int, before time.Time) (SearchGetStretchRow, error) {
+	row := q.db.QueryRow(ctx, searchGetStretch, length, before)
+	var i SearchGetStretchRow
+	err := row.Scan(&i.Newest, &i.Stretch, &i.Oldest)
+	return i, err
+}
+
 const searchIndex = `-- name: SearchIndex :exec
 INSERT INTO ops.search_entries (run_id, seq, occurred_at, words)
 SELECT e.run_id, e.seq, e.occurred_at,
@@ -220,7 +243,7 @@ WITH common AS MATERIALIZED (
         tsvector_to_array(ops.words(regexp_replace($2::text, '\S*[[:punct:]](?=[[:alnum:]])', '', 'g'))) ends (words)
 )
 SELECT coalesce(string_agg(term, ' & '), '')::text AS query,
-    coalesce(string_agg(term, ' & ') FILTER (WHERE rare), string_agg(term, ' & '), '')::text AS clue
+    coalesce(string_agg(term, ' & ') FILTER (WHERE rare), '')::text AS clue
 FROM terms
 `
 
@@ -230,7 +253,7 @@ type SearchParseRow struct {
 }
 
 // The query has every word of a text, at one weight or at any. One that ends a term is a prefix.
-// The clue has only the words that the planner found in less than 1% of entries, if there are any, since an index takes long over a common one.
+// The clue has only the words that the planner found in less than 1% of entries, since an index takes long over a common one.
 func (q *Queries) SearchParse(ctx context.Context, weight string, text string) (SearchParseRow, error) {
 	row := q.db.QueryRow(ctx, searchParse, weight, text)
 	var i SearchParseRow

@@ -5,6 +5,7 @@ const all = (selector) => [...document.querySelectorAll(selector)];
 
 // A refresh waits while someone is reading what it would replace.
 document.addEventListener("htmx:beforeRequest", (event) => {
+  if (!event.target.matches("[hx-trigger^=every]")) return;
   const busy = document.activeElement?.closest("[data-live]") || !getSelection().isCollapsed;
   if (document.hidden || busy) event.preventDefault();
 });

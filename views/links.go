@@ -22,8 +22,11 @@ func to(path string) link { return link{path: path, query: url.Values{}} }
 // here is the current page with its filters, from its first row.
 func here(ctx context.Context) link {
 	u := frame(ctx).URL
-	return link{path: u.EscapedPath(), query: u.Query()}.with("cursor", "")
+	return link{path: u.EscapedPath(), query: u.Query()}.with("cursor", "").with(ResumeParam, "")
 }
+
+// cursor is empty on the first page of a list.
+func cursor(ctx context.Context) string { return frame(ctx).URL.Query().Get("cursor") }
 
 // at moves l's query to another path.
 func (l link) at(path string) link { return link{path: path, query: l.query} }

@@ -186,7 +186,7 @@ func TestASearchFindsTheSameOnceThePlannerKnowsItsCommonWords(t *testing.T) {
 	expect.Equal(t, "what each index is asked for", append(titles.Clues, parsed.Clue), []string{"icing-12", "marzipan", "'marzipan':*"})
 	common, err := app.DB.RunParseSearch(t.Context(), []string{"try 1", "cart", "nightly"})
 	expect.NoError(t, err)
-	expect.Equal(t, "which search has a rare word", []bool{titles.Rare, common.Rare}, []bool{true, false})
+	expect.Equal(t, "the clues of a search with no rare word", len(common.Clues), 0)
 }
 
 func TestEachBarLeadsToTheRunsThatItCounts(t *testing.T) {

@@ -16,6 +16,7 @@ func (s *server) showSearch(c echo.Context) error {
 		return err
 	}
 	page.Filter.Text, page.Filter.Limit = strings.TrimSpace(page.Filter.Text), cmp.Or(page.Filter.Limit, pageRows)
+	page.Filter.Cursor = cmp.Or(c.QueryParam(views.ResumeParam), page.Filter.Cursor)
 	if err := gather(c, s.choices(&page.Choices)); err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package listing
 import (
 	"encoding/base64"
 	"encoding/json"
+	"time"
 
 	"github.com/runloft/runloft/internal/base/fault"
 )
@@ -23,6 +24,7 @@ type Paging struct {
 type Page[Row any] struct {
 	Rows       []Row
 	NextCursor string
+	Reached    time.Time // how far back a Sweep had read when its time ran out. Such a page is short, and may be empty.
 }
 
 // Position is where a page begins, and how long it is. Key is the sort key of

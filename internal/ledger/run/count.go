@@ -45,8 +45,8 @@ func (s *Service) Count(ctx context.Context, actor auth.Actor, f Filter) (Counts
 		}
 		return counts, nil
 	}
-	found, err := s.find(ctx, q, countUpTo+1)
-	counts.AtLeast = len(found) > countUpTo
+	found, reached, err := s.find(ctx, q, countUpTo+1)
+	counts.AtLeast = len(found) > countUpTo || !reached.IsZero()
 	for _, row := range found[:min(len(found), countUpTo)] {
 		counts.ByStatus[row.Status]++
 	}

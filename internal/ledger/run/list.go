@@ -69,7 +69,7 @@ func (s *Service) List(ctx context.Context, actor auth.Actor, f Filter) (page li
 		return page, err
 	}
 	q.BeforeAt, q.BeforeID = at.Key.StartedAt, at.Key.ID
-	found, err := s.find(ctx, q, at.Limit+1)
+	found, reached, err := s.find(ctx, q, at.Limit+1)
 	if err != nil {
 		return page, err
 	}
@@ -85,7 +85,11 @@ func (s *Service) List(ctx context.Context, actor auth.Actor, f Filter) (page li
 	for i, row := range rows {
 		runs[i] = Summary(row)
 	}
-	return listing.Cut(runs, at, func(r Summary) runKey { return runKey{StartedAt: r.Run.StartedAt, ID: r.Run.RunID} }), nil
+	page = listing.Cut(runs, at, func(r Summary) runKey { return runKey{StartedAt: r.Run.StartedAt, ID: r.Run.RunID} })
+	if !reached.IsZero() {
+		page.Reached, page.NextCursor = reached, listing.Cursor(runKey{StartedAt: reached})
+	}
+	return page, nil
 }
 
 // query is a filter that has been checked.
@@ -143,7 +147,7 @@ func (s *Service) addSearch(ctx context.Context, q *query, text string) error {
 	if err != nil {
 		return fmt.Errorf("read the search: %w", err)
 	}
-	q.Patterns, q.Clues, q.Rare = db.ContainingAll(parsed.Terms), db.ContainingAll(parsed.Clues), parsed.Rare
+	q.Patterns, q.Clues, q.Rare = db.ContainingAll(parsed.Terms), db.ContainingAll(parsed.Clues), len(parsed.Clues) > 0
 	return nil
 }
 
@@ -155,36 +159,4 @@ func optional[T ~string](field string, value T, choices []T) (on *T, err error) 
 		err = fault.NotOneOf(field, value, choices)
 	}
 	return on, err
-}
-
-// fewRuns is as many as are fetched and sorted sooner than a walk through a million comes upon a page of them.
-const fewRuns = 5000
-
-// narrow asks the totals where the runs of q's skill or model are. Those filters look into arrays, which no
-// index gives in order of time, so a list would walk all history for one that is rare or no longer in use.
-func (s *Service) narrow(ctx context.Context, q *query) error {
-	for _, f := range []facetFilter{{"skill", q.Skill}, {"invoked", q.Invoked}, {"used", q.Used}} {
-		if f.value == "" {
-			continue
-		}
-		where, err := s.db.RunLocate(ctx, queries.RunLocateParams{Facet: f.facet, Value: f.value, Since: q.Since, Until: q.Until})
-		if err != nil {
-			return fmt.Errorf("locate runs: %w", err)
-		}
-		q.Until, q.Rare = where.Until, q.Rare || where.Runs <= fewRuns
-	}
-	return nil
-}
-
-// find returns the newest runs that pass q.
-func (s *Service) find(ctx context.Context, q query, limit int) ([]queries.RunFindRow, error) {
-	if err := s.narrow(ctx, &q); err != nil {
-		return nil, err
-	}
-	q.RowLimit = limit
-	found, err := s.db.RunFind(ctx, q)
-	if err != nil {
-		return nil, fmt.Errorf("find runs: %w", err)
-	}
-	return found, nil
 }

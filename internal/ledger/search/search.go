@@ -69,7 +69,7 @@ func (s *Service) Find(ctx context.Context, actor auth.Actor, f Filter) (results
 		return results, err
 	}
 	p.Query, p.Clue, p.Patterns = parsed.Query, parsed.Clue, db.ContainingAll(listing.Terms(f.Text))
-	p.Since, p.Until, p.BeforeAt, p.BeforeRun, p.BeforeSeq, p.RowLimit = period.Since, period.Until, at.Key.At, at.Key.Run, int(at.Key.Seq), at.Limit+1
+	p.BeforeAt, p.BeforeRun, p.BeforeSeq = at.Key.At, at.Key.Run, int(at.Key.Seq)
 
 	if err := s.indexFor(ctx, catchUp); err != nil {
 		return results, err
@@ -78,26 +78,27 @@ func (s *Service) Find(ctx context.Context, actor auth.Actor, f Filter) (results
 	if err != nil {
 		return results, fmt.Errorf("read the backlog: %w", err)
 	}
-	hits, err := s.latest(ctx, p)
+	hits, reached, err := s.sweep(ctx, p, period, at.Limit+1)
 	if err != nil {
 		return results, fmt.Errorf("search: %w", err)
 	}
-	return Results{
-		Page:      listing.Cut(hits, at, func(h Hit) hitKey { return hitKey{At: h.OccurredAt, Run: h.RunID, Seq: int32(h.Seq)} }),
-		Unindexed: backlog.Runs,
-	}, nil
+	page := listing.Cut(hits, at, func(h Hit) hitKey { return hitKey{At: h.OccurredAt, Run: h.RunID, Seq: int32(h.Seq)} })
+	if !reached.IsZero() {
+		page.Reached, page.NextCursor = reached, listing.Cursor(hitKey{At: reached})
+	}
+	return Results{Page: page, Unindexed: backlog.Runs}, nil
 }
 
-// latest tries the last day first, since a common word has too many hits to sort them all.
-func (s *Service) latest(ctx context.Context, p queries.SearchParams) ([]Hit, error) {
-	lastDay := p
-	lastDay.Since = slices.MinFunc([]time.Time{s.now(), p.Until, p.BeforeAt}, time.Time.Compare).Add(-listing.Day)
-	if lastDay.Since.After(p.Since) {
-		if hits, err := s.db.Search(ctx, lastDay); err != nil || len(hits) == p.RowLimit {
-			return hits, err
-		}
+// sweep returns the newest hits of a period, and how far back it had read if it ran out of time.
+func (s *Service) sweep(ctx context.Context, p queries.SearchParams, period listing.Period, limit int) ([]Hit, time.Time, error) {
+	history, err := s.db.SearchGetStretch(ctx, listing.FirstStretch, period.Before(p.BeforeAt))
+	if err != nil {
+		return nil, time.Time{}, err
 	}
-	return s.db.Search(ctx, p)
+	return listing.Sweep[Hit]{Period: period, History: listing.History(history), Now: s.now, Read: func(stretch listing.Period, limit int) ([]Hit, error) {
+		p.Since, p.Until, p.RowLimit = stretch.Since, stretch.Until, limit
+		return s.db.Search(ctx, p)
+	}}.Find(limit)
 }
 
 // parse has Postgres split the text, just as it splits what it indexes.

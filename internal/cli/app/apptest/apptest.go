@@ -37,6 +37,7 @@ type App struct {
 	Router *echo.Echo
 	t      testing.TB
 	clock  *atomic.Int64 // in microseconds, which is what Postgres keeps
+	tick   atomic.Int64  // what each look at the clock adds to it
 }
 
 func noon() time.Time { return time.Now().UTC().Truncate(24 * time.Hour).Add(12 * time.Hour) }
@@ -79,10 +80,13 @@ func start(t testing.TB, database *db.DB, clock *atomic.Int64) *App {
 }
 
 // Now is the time as the app sees it.
-func (a *App) Now() time.Time { return time.UnixMicro(a.clock.Load()).UTC() }
+func (a *App) Now() time.Time { return time.UnixMicro(a.clock.Add(a.tick.Load())).UTC() }
 
 // Wait moves the clock on, at once.
 func (a *App) Wait(d time.Duration) { a.clock.Add(d.Microseconds()) }
+
+// Hurry has the clock move on each time that it is read.
+func (a *App) Hurry(d time.Duration) { a.tick.Store(d.Microseconds()) }
 
 // Submit syncs or proposes a team's registry, as a pipeline with no owner.
 func (a *App) Submit(s rollout.Submission) rollout.Outcome {

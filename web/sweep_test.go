@@ -1,0 +1,71 @@
+package web_test
+
+import (
+	"net/http"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/runloft/runloft/internal/base/expect"
+	"github.com/runloft/runloft/internal/base/testenv"
+	"github.com/runloft/runloft/internal/cli/app/apptest"
+	"github.com/runloft/runloft/queries"
+	"github.com/runloft/runloft/web/api"
+)
+
+// longHistory is a little over two first stretches of sessions, three to each time, whose title and prompt have the same words.
+// Three of them, on the edge between the second stretch and the third, have those in another order.
+const longHistory = `
+	INSERT INTO ops.runs (run_id, kind, status, started_at, agent, title)
+	SELECT gen_random_uuid(), 'session', 'ended', now() - interval '1 day' - n / 3 * interval '1 hour', 'claude',
+	    CASE WHEN n BETWEEN 20003 AND 20005 THEN 'Cart bug' ELSE 'Bug cart' END
+	FROM generate_series(0, 20100) n;
+	INSERT INTO ops.run_facets VALUES ('agent', 'claude');
+	INSERT INTO ops.run_events (run_id, seq, occurred_at, kind, level, imported, message) SELECT run_id, 1, started_at, 'prompt', 'info', true, title FROM ops.runs;
+	INSERT INTO ops.search_entries (run_id, seq, occurred_at, words) SELECT run_id, 1, started_at, ops.words(title) FROM ops.runs;
+	ANALYZE ops.runs, ops.search_entries`
+
+func TestASearchThatRunsOutOfTimeGoesOn(t *testing.T) {
+	app, ada := setUp(t)
+	_, err := app.DB.Pool.Exec(t.Context(), longHistory)
+	expect.NoError(t, err)
+	const found, absent = `?q="cart+bug"`, `?q="bug+bug"`
+	ada.Visit("/runs"+found).WantCount("[data-row]", 3).WantText(".tabs", "All 3").WantCount("[rel=next]", 0)
+	app.Hurry(60 * time.Millisecond) // so each request reads one stretch
+
+	var lengths []int
+	for cursor := new(""); cursor != nil; {
+		list := apptest.As[api.RunList](app.Admin().Get("/runs" + found + "&cursor=" + *cursor).Want(http.StatusOK))
+		lengths, cursor = append(lengths, len(list.Runs)), list.NextCursor
+	}
+	expect.Equal(t, "the lengths of the API's pages", [3]int(lengths), [3]int{0, 1, 2})
+
+	for path, nothing := range map[string]string{"/runs": "No runs match", "/search": "No prompt, command or error"} {
+		first := ada.Visit(path+found).WantText(".empty", "Nothing found yet", "Searched back to").WantCount("[hx-trigger^=every]", 0)
+		second := ada.Visit(first.Href("[rel=next]")).WantCount("[data-row]", 1).WantText("#found footer", "Searched back to").WantCount("a:contains(First)", 0)
+		ada.Visit(second.Href("[rel=next]")).WantCount("[data-row]", 2).WantText("#found footer", "First page").WantCount("[rel=next]", 0)
+
+		page := ada.Visit(path + absent)
+		for range 2 {
+			page = ada.Visit(page.Href("[rel=next]"))
+		}
+		page.WantText(".empty", nothing)
+		ada.Visit(strings.Replace(second.Href("[rel=next]"), "cart", "bug", 1)).WantText(".empty", "No older matches")
+	}
+
+	t.Run("in a browser", func(t *testing.T) {
+		b := newBrowser(t, app.URL)
+		b.signIn(app.Link("bo", queries.RoleViewer))
+		b.open("/search" + absent)
+		b.do(chromedp.WaitVisible(css("#found > .empty")))
+		b.want("document.querySelector('#found strong').innerText", "Nothing found")
+		b.open("/runs" + found)
+		b.do(chromedp.WaitVisible(css("#found [data-row]")))
+		axe, err := os.ReadFile(testenv.File(t, "RUNLOFT_TEST_AXE"))
+		expect.NoError(t, err)
+		b.audit(string(axe), "short-page", "/runs"+found)
+	})
+}
