@@ -39,14 +39,14 @@ ORDER BY started_at;
 
 -- name: RunFind :many
 -- The newest that pass some filters. Given groups, it walks their occurrences, since the runs between those may be many.
--- For a rare word or value it walks nothing, since all its runs may be old: adding 0 hides the order of the indexes.
+-- With `sorted` it walks nothing, but fetches a period's runs by the best index and sorts them: adding 0 hides the order of the indexes.
 -- Postgres plans it with its arguments in hand, and so drops each part that is off.
-SELECT DISTINCT ON (place.started_at, place.run_id) f.run_id, f.status
+SELECT DISTINCT ON (place.sort_key, place.run_id) f.run_id, f.status
 FROM ops.runs f
 LEFT JOIN ops.error_occurrences o ON @failing::boolean AND o.run_id = f.run_id,
 LATERAL (
-    SELECT CASE WHEN @failing THEN o.started_at WHEN @rare::boolean THEN f.started_at + interval '0' ELSE f.started_at END AS started_at,
-        CASE WHEN @failing THEN o.run_id ELSE f.run_id END AS run_id
+    SELECT CASE WHEN @failing THEN o.started_at ELSE f.started_at END AS started_at, CASE WHEN @failing THEN o.run_id ELSE f.run_id END AS run_id,
+        CASE WHEN @failing THEN o.started_at WHEN @sorted::boolean THEN f.started_at + interval '0' ELSE f.started_at END AS sort_key
 ) place
 WHERE (NOT @failing OR o.previous_at IS NULL AND o.fingerprint = ANY (@fingerprints::text[]))
   AND (NOT @failing OR cardinality(@fingerprints::text[]) > 1 OR o.fingerprint = (@fingerprints::text[])[1]) -- only = gives an index's order
@@ -72,8 +72,9 @@ WHERE (NOT @failing OR o.previous_at IS NULL AND o.fingerprint = ANY (@fingerpri
   AND ((@clues::text[])[2] IS NULL OR f.search_text LIKE (@clues::text[])[2])
   AND (@patterns::text[] IS NULL OR coalesce(f.search_text LIKE ALL (@patterns::text[]), false)) -- coalesce hides it from the planner, which would count the clues twice
   AND place.started_at >= @since::timestamptz AND place.started_at < @until::timestamptz
-  AND (place.started_at, place.run_id) < (@before_at::timestamptz, @before_id::uuid)
-ORDER BY place.started_at DESC, place.run_id DESC LIMIT @row_limit::int;
+  -- Postgres would not see a comparison of rows as one range with the period, and so would misjudge its length and where its scan begins.
+  AND place.started_at <= @before_at::timestamptz AND (place.started_at <> @before_at OR place.run_id < @before_id::uuid)
+ORDER BY place.sort_key DESC, place.run_id DESC LIMIT @row_limit::int;
 
 -- name: RunGetStretch :one
 -- A listing.History.

@@ -393,12 +393,12 @@ func (q *Queries) RunEnd(ctx context.Context, arg RunEndParams) (Run, error) {
 }
 
 const runFind = `-- name: RunFind :many
-SELECT DISTINCT ON (place.started_at, place.run_id) f.run_id, f.status
+SELECT DISTINCT ON (place.sort_key, place.run_id) f.run_id, f.status
 FROM ops.runs f
 LEFT JOIN ops.error_occurrences o ON $1::boolean AND o.run_id = f.run_id,
 LATERAL (
-    SELECT CASE WHEN $1 THEN o.started_at WHEN $2::boolean THEN f.started_at + interval '0' ELSE f.started_at END AS started_at,
-        CASE WHEN $1 THEN o.run_id ELSE f.run_id END AS run_id
+    SELECT CASE WHEN $1 THEN o.started_at ELSE f.started_at END AS started_at, CASE WHEN $1 THEN o.run_id ELSE f.run_id END AS run_id,
+        CASE WHEN $1 THEN o.started_at WHEN $2::boolean THEN f.started_at + interval '0' ELSE f.started_at END AS sort_key
 ) place
 WHERE (NOT $1 OR o.previous_at IS NULL AND o.fingerprint = ANY ($3::text[]))
   AND (NOT $1 OR cardinality($3::text[]) > 1 OR o.fingerprint = ($3::text[])[1]) -- only = gives an index's order
@@ -424,13 +424,14 @@ WHERE (NOT $1 OR o.previous_at IS NULL AND o.fingerprint = ANY ($3::text[]))
   AND (($21::text[])[2] IS NULL OR f.search_text LIKE ($21::text[])[2])
   AND ($22::text[] IS NULL OR coalesce(f.search_text LIKE ALL ($22::text[]), false)) -- coalesce hides it from the planner, which would count the clues twice
   AND place.started_at >= $23::timestamptz AND place.started_at < $24::timestamptz
-  AND (place.started_at, place.run_id) < ($25::timestamptz, $26::uuid)
-ORDER BY place.started_at DESC, place.run_id DESC LIMIT $27::int
+  -- Postgres would not see a comparison of rows as one range with the period, and so would misjudge its length and where its scan begins.
+  AND place.started_at <= $25::timestamptz AND (place.started_at <> $25 OR place.run_id < $26::uuid)
+ORDER BY place.sort_key DESC, place.run_id DESC LIMIT $27::int
 `
 
 type RunFindParams struct {
 	Failing      bool
-	Rare         bool
+	Sorted       bool
 	Fingerprints []string
 	Status       *RunStatus
 	Skill        string
@@ -464,12 +465,12 @@ type RunFindRow struct {
 }
 
 // The newest that pass some filters. Given groups, it walks their occurrences, since the runs between those may be many.
-// For a rare word or value it walks nothing, since all its runs may be old: adding 0 hides the order of the indexes.
+// With `sorted` it walks nothing, but fetches a period's runs by the best index and sorts them: adding 0 hides the order of the indexes.
 // Postgres plans it with its arguments in hand, and so drops each part that is off.
 func (q *Queries) RunFind(ctx context.Context, arg RunFindParams) ([]RunFindRow, error) {
 	rows, err := q.db.Query(ctx, runFind,
 		arg.Failing,
-		arg.Rare,
+		arg.Sorted,
 		arg.Fingerprints,
 		arg.Status,
 		arg.Skill,

@@ -40,7 +40,8 @@ WITH common AS MATERIALIZED (
     WHERE s.schemaname = 'ops' AND s.tablename = 'search_entries' AND s.attname = 'words' AND e.share >= 0.01
 ), terms AS (
     SELECT quote_literal(w.lexeme) || ':' || CASE WHEN w.lexeme = ANY (ends.words) THEN '*' ELSE '' END || @weight::text AS term,
-        NOT EXISTS (SELECT FROM common c WHERE c.lexeme = w.lexeme OR w.lexeme = ANY (ends.words) AND starts_with(c.lexeme, w.lexeme)) AS rare
+        NOT (octet_length(w.lexeme) = 1 AND w.lexeme = ANY (ends.words)) -- one letter begins many words, even if each is rare
+        AND NOT EXISTS (SELECT FROM common c WHERE c.lexeme = w.lexeme OR w.lexeme = ANY (ends.words) AND starts_with(c.lexeme, w.lexeme)) AS rare
     FROM unnest(ops.words(@text::text)) w,
         tsvector_to_array(ops.words(regexp_replace(@text::text, '\S*[[:punct:]](?=[[:alnum:]])', '', 'g'))) ends (words)
 )
@@ -60,25 +61,21 @@ FROM oldest;
 -- name: Search :many
 -- The index finds events that have the words, and each term must then stand in the text as it was typed.
 -- The two OFFSETs keep the planner from reading every candidate's text before it sorts them.
-SELECT s.run_id, s.seq, s.occurred_at, hit.kind, hit.level, hit.tool, hit.command, hit.message, hit.title, hit.task_id, hit.agent, hit.repo, hit.person
+SELECT s.run_id, s.seq, s.occurred_at, hit.kind, hit.level, hit.tool, hit.command, hit.message, r.title, r.task_id, r.agent, r.repo, r.person
 FROM (
     SELECT c.run_id, c.seq, c.occurred_at FROM ops.search_entries c
     LEFT JOIN ops.runs f ON f.run_id = c.run_id -- so that the planner leaves it out if no filter needs it
     WHERE (sqlc.arg(clue)::text = '' OR c.words @@ (sqlc.arg(clue)::text)::tsquery) AND ts_match_vq(c.words, (sqlc.arg(query)::text)::tsquery) -- which is @@, less its index
       AND c.occurred_at >= @since AND c.occurred_at < @until
-      AND (c.occurred_at, c.run_id, c.seq) < (@before_at::timestamptz, @before_run::uuid, @before_seq::int)
+      AND c.occurred_at <= @before_at::timestamptz AND (c.occurred_at <> @before_at OR (c.run_id, c.seq) < (@before_run::uuid, @before_seq::int)) -- as in RunFind
       AND (@project::text = '' OR f.project = @project) AND (@agent::text = '' OR f.agent = @agent)
       AND (@repo::text = '' OR f.repo = @repo) AND (@person::text = '' OR f.person = @person)
     ORDER BY c.occurred_at DESC, c.run_id DESC, c.seq DESC OFFSET 0
 ) s CROSS JOIN LATERAL (
-    SELECT e.kind, e.level, e.tool, left(e.command, 4000)::text AS command,
-        (CASE WHEN e.kind IN ('prompt', 'human_intervention') OR e.level = 'error' THEN left(e.message, 20000) ELSE '' END)::text AS message,
-        r.title, r.task_id, r.agent, r.repo, r.person
-    FROM ops.run_events e JOIN ops.runs r USING (run_id)
-    WHERE e.run_id = s.run_id AND e.seq = s.seq AND (
-        lower(e.command || ' ' || e.message) LIKE ALL (SELECT ops.folded(unnest(@patterns::text[]))) -- which spares most hits the folding of a long text
-        OR ops.folded(e.command || ' ' || e.message) LIKE ALL (SELECT ops.folded(unnest(@patterns::text[])))
-    ) OFFSET 0
-) hit
+    SELECT e.run_id, e.kind, e.level, e.tool, left(e.command, 4000)::text AS command,
+        (CASE WHEN e.kind IN ('prompt', 'human_intervention') OR e.level = 'error' THEN left(e.message, 20000) ELSE '' END)::text AS message
+    FROM ops.run_events e
+    WHERE e.run_id = s.run_id AND e.seq = s.seq AND e.command || ' ' || e.message ~* ALL (@patterns::text[]) OFFSET 0
+) hit JOIN ops.runs r ON r.run_id = hit.run_id
 ORDER BY s.occurred_at DESC, s.run_id DESC, s.seq DESC
 LIMIT @row_limit::int;

@@ -11,26 +11,22 @@ import (
 )
 
 const search = `-- name: Search :many
-SELECT s.run_id, s.seq, s.occurred_at, hit.kind, hit.level, hit.tool, hit.command, hit.message, hit.title, hit.task_id, hit.agent, hit.repo, hit.person
+SELECT s.run_id, s.seq, s.occurred_at, hit.kind, hit.level, hit.tool, hit.command, hit.message, r.title, r.task_id, r.agent, r.repo, r.person
 FROM (
     SELECT c.run_id, c.seq, c.occurred_at FROM ops.search_entries c
     LEFT JOIN ops.runs f ON f.run_id = c.run_id -- so that the planner leaves it out if no filter needs it
     WHERE ($1::text = '' OR c.words @@ ($1::text)::tsquery) AND ts_match_vq(c.words, ($2::text)::tsquery) -- which is @@, less its index
       AND c.occurred_at >= $3 AND c.occurred_at < $4
-      AND (c.occurred_at, c.run_id, c.seq) < ($5::timestamptz, $6::uuid, $7::int)
+      AND c.occurred_at <= $5::timestamptz AND (c.occurred_at <> $5 OR (c.run_id, c.seq) < ($6::uuid, $7::int)) -- as in RunFind
       AND ($8::text = '' OR f.project = $8) AND ($9::text = '' OR f.agent = $9)
       AND ($10::text = '' OR f.repo = $10) AND ($11::text = '' OR f.person = $11)
     ORDER BY c.occurred_at DESC, c.run_id DESC, c.seq DESC OFFSET 0
 ) s CROSS JOIN LATERAL (
-    SELECT e.kind, e.level, e.tool, left(e.command, 4000)::text AS command,
-        (CASE WHEN e.kind IN ('prompt', 'human_intervention') OR e.level = 'error' THEN left(e.message, 20000) ELSE '' END)::text AS message,
-        r.title, r.task_id, r.agent, r.repo, r.person
-    FROM ops.run_events e JOIN ops.runs r USING (run_id)
-    WHERE e.run_id = s.run_id AND e.seq = s.seq AND (
-        lower(e.command || ' ' || e.message) LIKE ALL (SELECT ops.folded(unnest($12::text[]))) -- which spares most hits the folding of a long text
-        OR ops.folded(e.command || ' ' || e.message) LIKE ALL (SELECT ops.folded(unnest($12::text[])))
-    ) OFFSET 0
-) hit
+    SELECT e.run_id, e.kind, e.level, e.tool, left(e.command, 4000)::text AS command,
+        (CASE WHEN e.kind IN ('prompt', 'human_intervention') OR e.level = 'error' THEN left(e.message, 20000) ELSE '' END)::text AS message
+    FROM ops.run_events e
+    WHERE e.run_id = s.run_id AND e.seq = s.seq AND e.command || ' ' || e.message ~* ALL ($12::text[]) OFFSET 0
+) hit JOIN ops.runs r ON r.run_id = hit.run_id
 ORDER BY s.occurred_at DESC, s.run_id DESC, s.seq DESC
 LIMIT $13::int
 `
@@ -238,7 +234,8 @@ WITH common AS MATERIALIZED (
     WHERE s.schemaname = 'ops' AND s.tablename = 'search_entries' AND s.attname = 'words' AND e.share >= 0.01
 ), terms AS (
     SELECT quote_literal(w.lexeme) || ':' || CASE WHEN w.lexeme = ANY (ends.words) THEN '*' ELSE '' END || $1::text AS term,
-        NOT EXISTS (SELECT FROM common c WHERE c.lexeme = w.lexeme OR w.lexeme = ANY (ends.words) AND starts_with(c.lexeme, w.lexeme)) AS rare
+        NOT (octet_length(w.lexeme) = 1 AND w.lexeme = ANY (ends.words)) -- one letter begins many words, even if each is rare
+        AND NOT EXISTS (SELECT FROM common c WHERE c.lexeme = w.lexeme OR w.lexeme = ANY (ends.words) AND starts_with(c.lexeme, w.lexeme)) AS rare
     FROM unnest(ops.words($2::text)) w,
         tsvector_to_array(ops.words(regexp_replace($2::text, '\S*[[:punct:]](?=[[:alnum:]])', '', 'g'))) ends (words)
 )

@@ -21,8 +21,8 @@ import (
 const longHistory = `
 	INSERT INTO ops.runs (run_id, kind, status, started_at, agent, title)
 	SELECT gen_random_uuid(), 'session', 'ended', now() - interval '1 day' - n / 3 * interval '1 hour', 'claude',
-	    CASE WHEN n BETWEEN 20003 AND 20005 THEN 'Cart bug' ELSE 'Bug cart' END
-	FROM generate_series(0, 20100) n;
+	    CASE WHEN n BETWEEN 10001 AND 10003 THEN 'Cart bug' ELSE 'Bug cart' END
+	FROM generate_series(0, 10100) n;
 	INSERT INTO ops.run_facets VALUES ('agent', 'claude');
 	INSERT INTO ops.run_events (run_id, seq, occurred_at, kind, level, imported, message) SELECT run_id, 1, started_at, 'prompt', 'info', true, title FROM ops.runs;
 	INSERT INTO ops.search_entries (run_id, seq, occurred_at, words) SELECT run_id, 1, started_at, ops.words(title) FROM ops.runs;
@@ -34,7 +34,7 @@ func TestASearchThatRunsOutOfTimeGoesOn(t *testing.T) {
 	expect.NoError(t, err)
 	const found, absent = `?q="cart+bug"`, `?q="bug+bug"`
 	ada.Visit("/runs"+found).WantCount("[data-row]", 3).WantText(".tabs", "All 3").WantCount("[rel=next]", 0)
-	app.Hurry(60 * time.Millisecond) // so each request reads one stretch
+	app.Hurry(50 * time.Millisecond) // so each request reads one stretch
 
 	var lengths []int
 	for cursor := new(""); cursor != nil; {

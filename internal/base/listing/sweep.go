@@ -3,10 +3,10 @@ package listing
 import "time"
 
 // FirstStretch is how many rows a sweep reads before it looks at the clock. A shorter history is always read whole.
-const FirstStretch = 10_000
+const FirstStretch = 5000
 
 const (
-	sweepTime = 100 * time.Millisecond
+	sweepTime = 80 * time.Millisecond
 	maxGrowth = 8 // of a stretch over the one before, since rows may lie closer together further back
 )
 
@@ -17,12 +17,13 @@ type History struct {
 	Oldest  time.Time
 }
 
-// Sweep is a search that no index answers at once. It reads a period backwards, a stretch at a time.
+// Sweep is a search that reads a period backwards, a stretch at a time.
 type Sweep[Row any] struct {
 	Period
 	History
-	Now  func() time.Time
-	Read func(stretch Period, limit int) ([]Row, error) // gives the newest first
+	Indexed bool // an index finds the rows, at one cost for any stretch, so all but the first are read at once
+	Now     func() time.Time
+	Read    func(stretch Period, limit int) ([]Row, error) // gives the newest first
 }
 
 // Find returns the newest rows, up to a limit. If its time runs out first, it also returns how far back it has read.
@@ -36,13 +37,16 @@ func (s Sweep[Row]) Find(limit int) (rows []Row, reached time.Time, err error) {
 		if rows = append(rows, found...); err != nil || len(rows) == limit {
 			return rows, time.Time{}, err
 		}
+		if stretch.Until = stretch.Since; s.Indexed {
+			break
+		}
 		ended := s.Now()
 		took, left := max(ended.Sub(begun), time.Microsecond), deadline.Sub(ended)
 		if left < took {
 			return rows, stretch.Since, nil
 		}
 		begun, seconds = ended, seconds*min(maxGrowth, float64(left)/float64(took))
-		stretch = Period{Since: time.Unix(stretch.Since.Unix()-int64(seconds), 0), Until: stretch.Since}
+		stretch.Since = time.Unix(stretch.Until.Unix()-int64(seconds), 0)
 	}
 	found, err := s.Read(Period{Since: s.Since, Until: stretch.Until}, limit-len(rows))
 	return append(rows, found...), time.Time{}, err

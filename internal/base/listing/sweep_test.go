@@ -73,10 +73,11 @@ func TestASweepStopsWhenItsPageIsFullOrItsTimeIsUp(t *testing.T) {
 	for name, tt := range map[string]struct {
 		rows, every, reads int
 		perRow             time.Duration
-		stops              bool
+		indexed, stops     bool
 	}{
 		"a short history is read whole, however slow": {rows: FirstStretch, perRow: time.Second, reads: 1},
 		"a quick one is read in growing stretches":    {rows: 200_000, perRow: 100, reads: 3},
+		"an index is asked twice, however slow":       {rows: 200_000, perRow: time.Second, indexed: true, reads: 2},
 		"a full page ends it":                         {rows: 200_000, every: 10, perRow: time.Second, reads: 1},
 		"a slow one fills its time, and no more":      {rows: 200_000, perRow: 2000, reads: 2, stops: true},
 	} {
@@ -84,7 +85,9 @@ func TestASweepStopsWhenItsPageIsFullOrItsTimeIsUp(t *testing.T) {
 		for i := 0; tt.every > 0 && i < tt.rows; i += tt.every {
 			a.wanted[a.rows[i]] = true
 		}
-		_, reached, _ := a.sweep(Period{Since: Dawn, Until: Dusk}).Find(50)
+		sweep := a.sweep(Period{Since: Dawn, Until: Dusk})
+		sweep.Indexed = tt.indexed
+		_, reached, _ := sweep.Find(50)
 		took := a.clock.Sub(time.Time{})
 		if a.reads != tt.reads || reached.IsZero() == tt.stops || tt.stops && (took-sweepTime).Abs() > time.Millisecond {
 			t.Errorf("%s: %d reads in %v reached %v", name, a.reads, took, reached)

@@ -23,10 +23,11 @@ func (s *Service) find(ctx context.Context, q query, limit int) (found []queries
 		return found, nil
 	}
 	period := listing.Period{Since: q.Since, Until: q.Until}
-	if q.Patterns == nil || q.Rare {
+	if q.Patterns == nil || q.Sorted {
 		found, err = read(period, limit)
 		return found, reached, err
 	}
+	q.Sorted = true // or the planner, hoping to end early, may walk a stretch that an index would have spared it
 	history, err := s.db.RunGetStretch(ctx, listing.FirstStretch, period.Before(q.BeforeAt))
 	if err != nil {
 		return nil, reached, fmt.Errorf("measure history: %w", err)
@@ -48,7 +49,7 @@ func (s *Service) narrow(ctx context.Context, q *query) error {
 		if err != nil {
 			return fmt.Errorf("locate runs: %w", err)
 		}
-		q.Until, q.Rare = where.Until, q.Rare || where.Runs <= fewRuns
+		q.Until, q.Sorted = where.Until, q.Sorted || where.Runs <= fewRuns
 	}
 	return nil
 }

@@ -147,7 +147,8 @@ func (s *Service) addSearch(ctx context.Context, q *query, text string) error {
 	if err != nil {
 		return fmt.Errorf("read the search: %w", err)
 	}
-	q.Patterns, q.Clues, q.Rare = db.ContainingAll(parsed.Terms), db.ContainingAll(parsed.Clues), len(parsed.Clues) > 0
+	q.Patterns, q.Clues = db.ContainingAll(parsed.Terms), db.ContainingAll(parsed.Clues)
+	q.Sorted = len(q.Clues) > 0 // all the runs with a rare word may be old
 	return nil
 }
 

@@ -3,15 +3,12 @@ package search
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/runloft/runloft/internal/base/auth"
-	"github.com/runloft/runloft/internal/base/db"
 	"github.com/runloft/runloft/internal/base/fault"
 	"github.com/runloft/runloft/internal/base/listing"
 	"github.com/runloft/runloft/queries"
@@ -68,7 +65,7 @@ func (s *Service) Find(ctx context.Context, actor auth.Actor, f Filter) (results
 	if err != nil {
 		return results, err
 	}
-	p.Query, p.Clue, p.Patterns = parsed.Query, parsed.Clue, db.ContainingAll(listing.Terms(f.Text))
+	p.Query, p.Clue, p.Patterns = parsed.Query, parsed.Clue, f.termPatterns()
 	p.BeforeAt, p.BeforeRun, p.BeforeSeq = at.Key.At, at.Key.Run, int(at.Key.Seq)
 
 	if err := s.indexFor(ctx, catchUp); err != nil {
@@ -95,10 +92,11 @@ func (s *Service) sweep(ctx context.Context, p queries.SearchParams, period list
 	if err != nil {
 		return nil, time.Time{}, err
 	}
-	return listing.Sweep[Hit]{Period: period, History: listing.History(history), Now: s.now, Read: func(stretch listing.Period, limit int) ([]Hit, error) {
+	read := func(stretch listing.Period, limit int) ([]Hit, error) {
 		p.Since, p.Until, p.RowLimit = stretch.Since, stretch.Until, limit
 		return s.db.Search(ctx, p)
-	}}.Find(limit)
+	}
+	return listing.Sweep[Hit]{Period: period, History: listing.History(history), Indexed: p.Clue != "", Now: s.now, Read: read}.Find(limit)
 }
 
 // parse has Postgres split the text, just as it splits what it indexes.
@@ -119,38 +117,4 @@ func (s *Service) parse(ctx context.Context, f Filter) (parsed queries.SearchPar
 		return parsed, fault.Invalid.New("A search needs a letter or a digit.").In("q")
 	}
 	return parsed, nil
-}
-
-var (
-	gap        = regexp.MustCompile(`[\s\pZ]+`)
-	apostrophe = regexp.MustCompile(`['‘’]`)
-)
-
-// Pattern matches any of f's terms, with any gap for a gap and any apostrophe for an apostrophe.
-func (f Filter) Pattern() *regexp.Regexp {
-	terms := listing.Terms(f.Text)
-	for i, term := range terms {
-		terms[i] = regexp.QuoteMeta(strings.ToValidUTF8(term, ""))
-		for _, class := range []*regexp.Regexp{gap, apostrophe} {
-			terms[i] = class.ReplaceAllLiteralString(terms[i], class.String())
-		}
-	}
-	return regexp.MustCompile("(?i)" + strings.Join(terms, "|"))
-}
-
-// Excerpt returns the part of a text round a pattern's first match, or else its start.
-func Excerpt(text string, pattern *regexp.Regexp) string {
-	const before, length = 60, 300
-	start := 0
-	if at := pattern.FindStringIndex(text); at != nil && at[0] > before {
-		start = at[0] - before
-	}
-	excerpt := strings.ToValidUTF8(text[start:min(len(text), start+length)], "")
-	if start > 0 {
-		excerpt = "…" + excerpt
-	}
-	if start+length < len(text) {
-		excerpt += "…"
-	}
-	return strings.Join(strings.Fields(excerpt), " ")
 }

@@ -1,0 +1,47 @@
+package search
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/runloft/runloft/internal/base/listing"
+)
+
+var (
+	gap        = regexp.MustCompile("[\\s\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]+") // Postgres has no \pZ
+	apostrophe = regexp.MustCompile(`['‘’]`)
+)
+
+// termPatterns match one of f's terms each, with any gap for a gap and any apostrophe for an apostrophe. Go and Postgres read them alike.
+func (f Filter) termPatterns() []string {
+	terms := listing.Terms(f.Text)
+	for i, term := range terms {
+		terms[i] = regexp.QuoteMeta(strings.ToValidUTF8(term, ""))
+		for _, class := range []*regexp.Regexp{gap, apostrophe} {
+			terms[i] = class.ReplaceAllLiteralString(terms[i], class.String())
+		}
+	}
+	return terms
+}
+
+// Pattern matches any of f's terms.
+func (f Filter) Pattern() *regexp.Regexp {
+	return regexp.MustCompile("(?i)" + strings.Join(f.termPatterns(), "|"))
+}
+
+// Excerpt returns the part of a text round a pattern's first match, or else its start.
+func Excerpt(text string, pattern *regexp.Regexp) string {
+	const before, length = 60, 300
+	start := 0
+	if at := pattern.FindStringIndex(text); at != nil && at[0] > before {
+		start = at[0] - before
+	}
+	excerpt := strings.ToValidUTF8(text[start:min(len(text), start+length)], "")
+	if start > 0 {
+		excerpt = "…" + excerpt
+	}
+	if start+length < len(text) {
+		excerpt += "…"
+	}
+	return strings.Join(strings.Fields(excerpt), " ")
+}
