@@ -76,19 +76,26 @@ WHERE (NOT @failing OR o.previous_at IS NULL AND o.fingerprint = ANY (@fingerpri
   AND place.started_at <= @before_at::timestamptz AND (place.started_at <> @before_at OR place.run_id < @before_id::uuid)
 ORDER BY place.sort_key DESC, place.run_id DESC LIMIT @row_limit::int;
 
--- name: RunGetStretch :one
--- A listing.History.
-WITH earlier AS NOT MATERIALIZED (SELECT started_at FROM ops.runs WHERE started_at < @before::timestamptz),
-oldest AS (SELECT coalesce(min(started_at), @before) AS at FROM earlier)
-SELECT coalesce((SELECT max(started_at) FROM earlier), at)::timestamptz AS newest,
-    coalesce((SELECT started_at FROM earlier ORDER BY started_at DESC OFFSET @length::int LIMIT 1), at)::timestamptz AS stretch,
-    at::timestamptz AS oldest
-FROM oldest;
+-- name: RunLookBack :one
+SELECT coalesce((
+    SELECT started_at FROM ops.runs WHERE started_at >= @since AND started_at < @until ORDER BY started_at DESC OFFSET @rows::int LIMIT 1
+), @since)::timestamptz;
+
+-- name: RunGetEnd :one
+-- A time by which every run that has all of some values had begun. An empty value is off.
+SELECT least(@until::timestamptz, interval '1 second' + least(
+    (SELECT max(r.started_at) FROM ops.runs r WHERE @agent::text <> '' AND r.agent = @agent),
+    (SELECT max(r.started_at) FROM ops.runs r WHERE @model::text <> '' AND r.model = @model),
+    (SELECT max(r.started_at) FROM ops.runs r WHERE @project::text <> '' AND r.project = @project),
+    (SELECT max(r.started_at) FROM ops.runs r WHERE @repo::text <> '' AND r.repo = @repo),
+    (SELECT max(r.started_at) FROM ops.runs r WHERE @person::text <> '' AND r.person = @person),
+    (SELECT max(r.started_at) FROM ops.runs r WHERE @domain::text <> '' AND r.domain = @domain)
+))::timestamptz;
 
 -- name: RunParseSearch :one
--- Some terms as ops.folded has them, and the clues to ask the index for: their two rarest words, by the planner's sample of runs, if one is rare.
+-- Some terms as ops.folded has them, and the clues to ask the index for: their two rarest words, by the planner's sample of runs, if one may be rare.
 -- A word has a trigram, and keeps the shorter ones that follow it, as in proj-12. One in most runs is no clue, since an index takes long over it.
--- Below 1.5% it is rare: of a million runs, the index then finds all that have it sooner than a walk finds the thousand that a page counts.
+-- Below 2.5% it may be rare. The index knows no punctuation, so proj-12 is as common as the runs with proj and a word that begins with 12.
 WITH stats AS (
     SELECT s.most_common_vals::text::text[] AS repeated, s.most_common_freqs AS shares, s.histogram_bounds::text::text[] AS others,
         1 - (SELECT coalesce(sum(share), 0) FROM unnest(s.most_common_freqs) share) AS others_share
@@ -102,10 +109,21 @@ WITH stats AS (
     SELECT DISTINCT (regexp_matches(term, '[[:alnum:]]{3,}(?:[^[:alnum:]]+[[:alnum:]]{1,2}(?![[:alnum:]]))*', 'g'))[1] AS word FROM terms
 ), clues AS (
     SELECT words.word, seen.share
-    FROM words, LATERAL (SELECT coalesce(sum(sample.share), 0) AS share FROM sample WHERE strpos(sample.search_text, words.word) > 0) seen
+    FROM words, LATERAL (
+        SELECT coalesce(sum(sample.share), 0) AS share FROM sample
+        WHERE strpos(sample.search_text, (regexp_split_to_array(words.word, '[^[:alnum:]]+'))[1]) > 0
+          AND sample.search_text ~ ALL (SELECT '(^|[^[:alnum:]])' || unnest((regexp_split_to_array(words.word, '[^[:alnum:]]+'))[2:]))
+    ) seen
     WHERE seen.share < 0.5 ORDER BY seen.share, length(words.word) DESC LIMIT 2
 )
-SELECT array(SELECT term FROM terms)::text[] AS terms, array(SELECT word FROM clues WHERE EXISTS (SELECT FROM clues WHERE share < 0.015))::text[] AS clues;
+SELECT array(SELECT term FROM terms)::text[] AS terms, array(SELECT word FROM clues WHERE EXISTS (SELECT FROM clues WHERE share < 0.025))::text[] AS clues;
+
+-- name: RunCountClues :one
+-- How many runs have one or two clues, up to a limit, as in SearchCountEntries.
+WITH found AS MATERIALIZED (
+    SELECT FROM ops.runs WHERE search_text LIKE (@clues::text[])[1] AND ((@clues::text[])[2] IS NULL OR search_text LIKE (@clues::text[])[2])
+)
+SELECT count(*)::int FROM (SELECT FROM found LIMIT @row_limit::int) few;
 
 -- name: RunList :many
 SELECT sqlc.embed(r), s.score, s.tier, coalesce(s.source::text, '')::text AS score_source, g.failure_mode

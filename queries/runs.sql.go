@@ -186,6 +186,21 @@ func (q *Queries) RunCountByStatus(ctx context.Context, arg RunCountByStatusPara
 	return items, nil
 }
 
+const runCountClues = `-- name: RunCountClues :one
+WITH found AS MATERIALIZED (
+    SELECT FROM ops.runs WHERE search_text LIKE ($2::text[])[1] AND (($2::text[])[2] IS NULL OR search_text LIKE ($2::text[])[2])
+)
+SELECT count(*)::int FROM (SELECT FROM found LIMIT $1::int) few
+`
+
+// How many runs have one or two clues, up to a limit, as in SearchCountEntries.
+func (q *Queries) RunCountClues(ctx context.Context, rowLimit int, clues []string) (int, error) {
+	row := q.db.QueryRow(ctx, runCountClues, rowLimit, clues)
+	var column_1 int
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const runCreate = `-- name: RunCreate :one
 INSERT INTO ops.runs (
     run_id, kind, started_at, last_event_at, skill_id, skill_revision, state_machine, max_duration_s,
@@ -599,6 +614,43 @@ func (q *Queries) RunGet(ctx context.Context, runID uuid.UUID) (RunGetRow, error
 	return i, err
 }
 
+const runGetEnd = `-- name: RunGetEnd :one
+SELECT least($1::timestamptz, interval '1 second' + least(
+    (SELECT max(r.started_at) FROM ops.runs r WHERE $2::text <> '' AND r.agent = $2),
+    (SELECT max(r.started_at) FROM ops.runs r WHERE $3::text <> '' AND r.model = $3),
+    (SELECT max(r.started_at) FROM ops.runs r WHERE $4::text <> '' AND r.project = $4),
+    (SELECT max(r.started_at) FROM ops.runs r WHERE $5::text <> '' AND r.repo = $5),
+    (SELECT max(r.started_at) FROM ops.runs r WHERE $6::text <> '' AND r.person = $6),
+    (SELECT max(r.started_at) FROM ops.runs r WHERE $7::text <> '' AND r.domain = $7)
+))::timestamptz
+`
+
+type RunGetEndParams struct {
+	Until   time.Time
+	Agent   string
+	Model   string
+	Project string
+	Repo    string
+	Person  string
+	Domain  string
+}
+
+// A time by which every run that has all of some values had begun. An empty value is off.
+func (q *Queries) RunGetEnd(ctx context.Context, arg RunGetEndParams) (time.Time, error) {
+	row := q.db.QueryRow(ctx, runGetEnd,
+		arg.Until,
+		arg.Agent,
+		arg.Model,
+		arg.Project,
+		arg.Repo,
+		arg.Person,
+		arg.Domain,
+	)
+	var column_1 time.Time
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const runGetHistory = `-- name: RunGetHistory :one
 SELECT coalesce((SELECT min(started_at) FROM ops.runs), $1)::timestamptz AS began,
     (SELECT count(*) FROM (SELECT FROM ops.runs n WHERE n.started_at >= $1 LIMIT $2::int) few)::int AS recent
@@ -626,29 +678,6 @@ func (q *Queries) RunGetProject(ctx context.Context, runID uuid.UUID) (string, e
 	var project string
 	err := row.Scan(&project)
 	return project, err
-}
-
-const runGetStretch = `-- name: RunGetStretch :one
-WITH earlier AS NOT MATERIALIZED (SELECT started_at FROM ops.runs WHERE started_at < $2::timestamptz),
-oldest AS (SELECT coalesce(min(started_at), $2) AS at FROM earlier)
-SELECT coalesce((SELECT max(started_at) FROM earlier), at)::timestamptz AS newest,
-    coalesce((SELECT started_at FROM earlier ORDER BY started_at DESC OFFSET $1::int LIMIT 1), at)::timestamptz AS stretch,
-    at::timestamptz AS oldest
-FROM oldest
-`
-
-type RunGetStretchRow struct {
-	Newest  time.Time
-	Stretch time.Time
-	Oldest  time.Time
-}
-
-// A listing.History.
-func (q *Queries) RunGetStretch(ctx context.Context, length int, before time.Time) (RunGetStretchRow, error) {
-	row := q.db.QueryRow(ctx, runGetStretch, length, before)
-	var i RunGetStretchRow
-	err := row.Scan(&i.Newest, &i.Stretch, &i.Oldest)
-	return i, err
 }
 
 const runList = `-- name: RunList :many
@@ -1042,6 +1071,25 @@ func (q *Queries) RunLock(ctx context.Context, runID uuid.UUID) (Run, error) {
 	return i, err
 }
 
+const runLookBack = `-- name: RunLookBack :one
+SELECT coalesce((
+    SELECT started_at FROM ops.runs WHERE started_at >= $1 AND started_at < $2 ORDER BY started_at DESC OFFSET $3::int LIMIT 1
+), $1)::timestamptz
+`
+
+type RunLookBackParams struct {
+	Since time.Time
+	Until time.Time
+	Rows  int
+}
+
+func (q *Queries) RunLookBack(ctx context.Context, arg RunLookBackParams) (time.Time, error) {
+	row := q.db.QueryRow(ctx, runLookBack, arg.Since, arg.Until, arg.Rows)
+	var column_1 time.Time
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const runParseSearch = `-- name: RunParseSearch :one
 WITH stats AS (
     SELECT s.most_common_vals::text::text[] AS repeated, s.most_common_freqs AS shares, s.histogram_bounds::text::text[] AS others,
@@ -1056,10 +1104,14 @@ WITH stats AS (
     SELECT DISTINCT (regexp_matches(term, '[[:alnum:]]{3,}(?:[^[:alnum:]]+[[:alnum:]]{1,2}(?![[:alnum:]]))*', 'g'))[1] AS word FROM terms
 ), clues AS (
     SELECT words.word, seen.share
-    FROM words, LATERAL (SELECT coalesce(sum(sample.share), 0) AS share FROM sample WHERE strpos(sample.search_text, words.word) > 0) seen
+    FROM words, LATERAL (
+        SELECT coalesce(sum(sample.share), 0) AS share FROM sample
+        WHERE strpos(sample.search_text, (regexp_split_to_array(words.word, '[^[:alnum:]]+'))[1]) > 0
+          AND sample.search_text ~ ALL (SELECT '(^|[^[:alnum:]])' || unnest((regexp_split_to_array(words.word, '[^[:alnum:]]+'))[2:]))
+    ) seen
     WHERE seen.share < 0.5 ORDER BY seen.share, length(words.word) DESC LIMIT 2
 )
-SELECT array(SELECT term FROM terms)::text[] AS terms, array(SELECT word FROM clues WHERE EXISTS (SELECT FROM clues WHERE share < 0.015))::text[] AS clues
+SELECT array(SELECT term FROM terms)::text[] AS terms, array(SELECT word FROM clues WHERE EXISTS (SELECT FROM clues WHERE share < 0.025))::text[] AS clues
 `
 
 type RunParseSearchRow struct {
@@ -1067,9 +1119,9 @@ type RunParseSearchRow struct {
 	Clues []string
 }
 
-// Some terms as ops.folded has them, and the clues to ask the index for: their two rarest words, by the planner's sample of runs, if one is rare.
+// Some terms as ops.folded has them, and the clues to ask the index for: their two rarest words, by the planner's sample of runs, if one may be rare.
 // A word has a trigram, and keeps the shorter ones that follow it, as in proj-12. One in most runs is no clue, since an index takes long over it.
-// Below 1.5% it is rare: of a million runs, the index then finds all that have it sooner than a walk finds the thousand that a page counts.
+// Below 2.5% it may be rare. The index knows no punctuation, so proj-12 is as common as the runs with proj and a word that begins with 12.
 func (q *Queries) RunParseSearch(ctx context.Context, terms []string) (RunParseSearchRow, error) {
 	row := q.db.QueryRow(ctx, runParseSearch, terms)
 	var i RunParseSearchRow

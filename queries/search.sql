@@ -49,17 +49,18 @@ SELECT coalesce(string_agg(term, ' & '), '')::text AS query,
     coalesce(string_agg(term, ' & ') FILTER (WHERE rare), '')::text AS clue
 FROM terms;
 
--- name: SearchGetStretch :one
--- A listing.History.
-WITH earlier AS NOT MATERIALIZED (SELECT occurred_at FROM ops.search_entries WHERE occurred_at < @before::timestamptz),
-oldest AS (SELECT coalesce(min(occurred_at), @before) AS at FROM earlier)
-SELECT coalesce((SELECT max(occurred_at) FROM earlier), at)::timestamptz AS newest,
-    coalesce((SELECT occurred_at FROM earlier ORDER BY occurred_at DESC OFFSET @length::int LIMIT 1), at)::timestamptz AS stretch,
-    at::timestamptz AS oldest
-FROM oldest;
+-- name: SearchCountEntries :one
+-- How many have a clue, up to a limit, which the planner is not to see: it would leave the index out.
+WITH found AS MATERIALIZED (SELECT FROM ops.search_entries WHERE words @@ (sqlc.arg(clue)::text)::tsquery)
+SELECT count(*)::int FROM (SELECT FROM found LIMIT @row_limit::int) few;
+
+-- name: SearchLookBack :one
+SELECT coalesce((
+    SELECT occurred_at FROM ops.search_entries WHERE occurred_at >= @since AND occurred_at < @until ORDER BY occurred_at DESC OFFSET @rows::int LIMIT 1
+), @since)::timestamptz;
 
 -- name: Search :many
--- The index finds events that have the words, and each term must then stand in the text as it was typed.
+-- The index finds events that have the words, and their text must then match each pattern.
 -- The two OFFSETs keep the planner from reading every candidate's text before it sorts them.
 SELECT s.run_id, s.seq, s.occurred_at, hit.kind, hit.level, hit.tool, hit.command, hit.message, r.title, r.task_id, r.agent, r.repo, r.person
 FROM (
@@ -75,7 +76,7 @@ FROM (
     SELECT e.run_id, e.kind, e.level, e.tool, left(e.command, 4000)::text AS command,
         (CASE WHEN e.kind IN ('prompt', 'human_intervention') OR e.level = 'error' THEN left(e.message, 20000) ELSE '' END)::text AS message
     FROM ops.run_events e
-    WHERE e.run_id = s.run_id AND e.seq = s.seq AND e.command || ' ' || e.message ~* ALL (@patterns::text[]) OFFSET 0
+    WHERE e.run_id = s.run_id AND e.seq = s.seq AND lower(e.command || ' ' || e.message) ~ ALL (SELECT lower(unnest(@patterns::text[]))) OFFSET 0 -- ~* knows fewer letters
 ) hit JOIN ops.runs r ON r.run_id = hit.run_id
 ORDER BY s.occurred_at DESC, s.run_id DESC, s.seq DESC
 LIMIT @row_limit::int;

@@ -25,7 +25,7 @@ FROM (
     SELECT e.run_id, e.kind, e.level, e.tool, left(e.command, 4000)::text AS command,
         (CASE WHEN e.kind IN ('prompt', 'human_intervention') OR e.level = 'error' THEN left(e.message, 20000) ELSE '' END)::text AS message
     FROM ops.run_events e
-    WHERE e.run_id = s.run_id AND e.seq = s.seq AND e.command || ' ' || e.message ~* ALL ($12::text[]) OFFSET 0
+    WHERE e.run_id = s.run_id AND e.seq = s.seq AND lower(e.command || ' ' || e.message) ~ ALL (SELECT lower(unnest($12::text[]))) OFFSET 0 -- ~* knows fewer letters
 ) hit JOIN ops.runs r ON r.run_id = hit.run_id
 ORDER BY s.occurred_at DESC, s.run_id DESC, s.seq DESC
 LIMIT $13::int
@@ -63,7 +63,7 @@ type SearchRow struct {
 	Person     string
 }
 
-// The index finds events that have the words, and each term must then stand in the text as it was typed.
+// The index finds events that have the words, and their text must then match each pattern.
 // The two OFFSETs keep the planner from reading every candidate's text before it sorts them.
 func (q *Queries) Search(ctx context.Context, arg SearchParams) ([]SearchRow, error) {
 	rows, err := q.db.Query(ctx, search,
@@ -111,6 +111,19 @@ func (q *Queries) Search(ctx context.Context, arg SearchParams) ([]SearchRow, er
 		return nil, err
 	}
 	return items, nil
+}
+
+const searchCountEntries = `-- name: SearchCountEntries :one
+WITH found AS MATERIALIZED (SELECT FROM ops.search_entries WHERE words @@ ($2::text)::tsquery)
+SELECT count(*)::int FROM (SELECT FROM found LIMIT $1::int) few
+`
+
+// How many have a clue, up to a limit, which the planner is not to see: it would leave the index out.
+func (q *Queries) SearchCountEntries(ctx context.Context, rowLimit int, clue string) (int, error) {
+	row := q.db.QueryRow(ctx, searchCountEntries, rowLimit, clue)
+	var column_1 int
+	err := row.Scan(&column_1)
+	return column_1, err
 }
 
 const searchDeleteBacklog = `-- name: SearchDeleteBacklog :exec
@@ -186,29 +199,6 @@ func (q *Queries) SearchGetBacklog(ctx context.Context) (SearchGetBacklogRow, er
 	return i, err
 }
 
-const searchGetStretch = `-- name: SearchGetStretch :one
-WITH earlier AS NOT MATERIALIZED (SELECT occurred_at FROM ops.search_entries WHERE occurred_at < $2::timestamptz),
-oldest AS (SELECT coalesce(min(occurred_at), $2) AS at FROM earlier)
-SELECT coalesce((SELECT max(occurred_at) FROM earlier), at)::timestamptz AS newest,
-    coalesce((SELECT occurred_at FROM earlier ORDER BY occurred_at DESC OFFSET $1::int LIMIT 1), at)::timestamptz AS stretch,
-    at::timestamptz AS oldest
-FROM oldest
-`
-
-type SearchGetStretchRow struct {
-	Newest  time.Time
-	Stretch time.Time
-	Oldest  time.Time
-}
-
-// A listing.History.
-func (q *Queries) SearchGetStretch(ctx context.Context, length int, before time.Time) (SearchGetStretchRow, error) {
-	row := q.db.QueryRow(ctx, searchGetStretch, length, before)
-	var i SearchGetStretchRow
-	err := row.Scan(&i.Newest, &i.Stretch, &i.Oldest)
-	return i, err
-}
-
 const searchIndex = `-- name: SearchIndex :exec
 INSERT INTO ops.search_entries (run_id, seq, occurred_at, words)
 SELECT e.run_id, e.seq, e.occurred_at,
@@ -226,6 +216,25 @@ ON CONFLICT (run_id, seq) DO UPDATE SET words = excluded.words, occurred_at = ex
 func (q *Queries) SearchIndex(ctx context.Context, runIDs []uuid.UUID, fromSeqs []int) error {
 	_, err := q.db.Exec(ctx, searchIndex, runIDs, fromSeqs)
 	return err
+}
+
+const searchLookBack = `-- name: SearchLookBack :one
+SELECT coalesce((
+    SELECT occurred_at FROM ops.search_entries WHERE occurred_at >= $1 AND occurred_at < $2 ORDER BY occurred_at DESC OFFSET $3::int LIMIT 1
+), $1)::timestamptz
+`
+
+type SearchLookBackParams struct {
+	Since time.Time
+	Until time.Time
+	Rows  int
+}
+
+func (q *Queries) SearchLookBack(ctx context.Context, arg SearchLookBackParams) (time.Time, error) {
+	row := q.db.QueryRow(ctx, searchLookBack, arg.Since, arg.Until, arg.Rows)
+	var column_1 time.Time
+	err := row.Scan(&column_1)
+	return column_1, err
 }
 
 const searchParse = `-- name: SearchParse :one

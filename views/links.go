@@ -22,7 +22,7 @@ func to(path string) link { return link{path: path, query: url.Values{}} }
 // here is the current page with its filters, from its first row.
 func here(ctx context.Context) link {
 	u := frame(ctx).URL
-	return link{path: u.EscapedPath(), query: u.Query()}.with("cursor", "").with(ResumeParam, "")
+	return link{path: u.EscapedPath(), query: u.Query()}.with("cursor", "").with(resumeParam, "").with(shownParam, "")
 }
 
 // cursor is empty on the first page of a list.

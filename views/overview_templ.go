@@ -325,7 +325,7 @@ func Overview(p OverviewPage) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = runTable(p.Latest).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = runTable(p.Latest, columnsOf(p.Latest)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -253,9 +253,9 @@ func Search(p SearchPage) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				if len(p.Results.Rows) > 0 {
+				if len(p.Results.Rows)+rowsShown(ctx) > 0 {
 					pattern := p.Filter.Pattern()
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<ol class=\"items hits\">")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<ol id=\"rows\" class=\"items hits\">")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -269,7 +269,7 @@ func Search(p SearchPage) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = sweepPager(p.Results.Reached, p.Results.NextCursor).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = sweepPager(p.Results.Reached, p.Results.NextCursor, len(p.Results.Rows)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

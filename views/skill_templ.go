@@ -306,7 +306,7 @@ func Skill(p SkillPage) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = runTable(p.Latest).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = runTable(p.Latest, columnsOf(p.Latest)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -82,7 +82,7 @@ func (k cookies) setFlash(c echo.Context, flash views.Flash) error {
 // A page that refreshes itself in another tab does not take it.
 func (k cookies) takeFlash(c echo.Context) (flash views.Flash, err error) {
 	encoded := k.get(c, flashKey)
-	if encoded == "" || isRefresh(c) {
+	if encoded == "" || isScripted(c) {
 		return flash, nil
 	}
 	if err := json.Unmarshal([]byte(encoded), &flash); err != nil {
@@ -91,7 +91,8 @@ func (k cookies) takeFlash(c echo.Context) (flash views.Flash, err error) {
 	return flash, k.set(c, flashKey, "")
 }
 
-func isRefresh(c echo.Context) bool { return c.Request().Header.Get("HX-Request") != "" }
+// isScripted reports whether a page has asked for a part of itself.
+func isScripted(c echo.Context) bool { return c.Request().Header.Get("HX-Request") != "" }
 
 func (k cookies) preferences(c echo.Context) views.Preferences {
 	cookie, err := c.Cookie(preferencesCookie)

@@ -17,8 +17,8 @@ func (s *server) showRuns(c echo.Context) error {
 		return err
 	}
 	page.Filter.Limit = cmp.Or(page.Filter.Limit, pageRows)
-	resumed := c.QueryParam(views.ResumeParam)
-	page.Filter.Cursor = cmp.Or(resumed, page.Filter.Cursor)
+	var resumed bool
+	page.Filter.Paging, resumed = views.Resumed(c.QueryParams(), page.Filter.Paging)
 	// Subagents are left to their parents, unless a filter may be after one of them.
 	if f := &page.Filter; f.Subagents+f.Search+f.Model+f.Skill+f.Invoked+f.Mode+f.Fingerprint == "" {
 		f.Subagents = run.Nested
@@ -29,8 +29,8 @@ func (s *server) showRuns(c echo.Context) error {
 			return err
 		},
 		func(ctx context.Context) (err error) {
-			if resumed != "" { // only the rows are swapped in
-				page.Counts.AtLeast = true
+			if resumed {
+				page.Counts = run.Uncounted
 				return nil
 			}
 			page.Counts, err = s.Runs.Count(ctx, actor(c), page.Filter)

@@ -16,7 +16,7 @@ func (s *server) showSearch(c echo.Context) error {
 		return err
 	}
 	page.Filter.Text, page.Filter.Limit = strings.TrimSpace(page.Filter.Text), cmp.Or(page.Filter.Limit, pageRows)
-	page.Filter.Cursor = cmp.Or(c.QueryParam(views.ResumeParam), page.Filter.Cursor)
+	page.Filter.Paging, _ = views.Resumed(c.QueryParams(), page.Filter.Paging)
 	if err := gather(c, s.choices(&page.Choices)); err != nil {
 		return err
 	}

@@ -95,6 +95,8 @@ func TestEveryBoxFindsAPhraseAsItsPageShowsIt(t *testing.T) {
 		ada.Visit("/search"+q).WantCount(".hits li:has(mark)", want)
 	}
 	ada.Visit(`/search?q="there+fail"`).WantText("mark", "there FAIL")
+	agent.Report(agent.Start("fix-issue"), `no C:\İstanbul\(a+b).go`)
+	ada.Visit("/search?q="+url.QueryEscape(`c:\istanbul\(A+b)`)).WantCount(".hits li", 1)
 }
 
 func TestSearch(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 )
 
 func sendToSignIn(c echo.Context) error {
-	if isRefresh(c) {
+	if isScripted(c) {
 		c.Response().Header().Set("HX-Refresh", "true")
 		return c.NoContent(http.StatusUnauthorized)
 	}

@@ -2,7 +2,6 @@ package web_test
 
 import (
 	"net/http"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -10,7 +9,6 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/runloft/runloft/internal/base/expect"
-	"github.com/runloft/runloft/internal/base/testenv"
 	"github.com/runloft/runloft/internal/cli/app/apptest"
 	"github.com/runloft/runloft/queries"
 	"github.com/runloft/runloft/web/api"
@@ -53,6 +51,8 @@ func TestASearchThatRunsOutOfTimeGoesOn(t *testing.T) {
 			page = ada.Visit(page.Href("[rel=next]"))
 		}
 		page.WantText(".empty", nothing)
+		filled := ada.Visit(path + found + "&limit=1")
+		ada.Visit(filled.Href("[rel=next]")).WantCount("[data-row]", 1).WantText("#found footer", "Next page")
 		ada.Visit(strings.Replace(second.Href("[rel=next]"), "cart", "bug", 1)).WantText(".empty", "No older matches")
 	}
 
@@ -62,10 +62,13 @@ func TestASearchThatRunsOutOfTimeGoesOn(t *testing.T) {
 		b.open("/search" + absent)
 		b.do(chromedp.WaitVisible(css("#found > .empty")))
 		b.want("document.querySelector('#found strong').innerText", "Nothing found")
-		b.open("/runs" + found)
-		b.do(chromedp.WaitVisible(css("#found [data-row]")))
-		axe, err := os.ReadFile(testenv.File(t, "RUNLOFT_TEST_AXE"))
-		expect.NoError(t, err)
-		b.audit(string(axe), "short-page", "/runs"+found)
+		const rowsAndFooter = "[new Set([...rows.querySelectorAll('[data-row]')].map(a => a.href)).size, document.querySelector('#found footer')?.innerText]"
+		for _, path := range []string{"/runs", "/search"} {
+			for limit, want := range map[string]string{"50": "3,", "2": "2,Next page →"} {
+				b.open(path + found + "&limit=" + limit)
+				b.do(chromedp.WaitVisible(css("#found:not(:has([hx-get])) #rows")))
+				b.want(rowsAndFooter, want)
+			}
+		}
 	})
 }

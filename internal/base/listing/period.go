@@ -69,14 +69,6 @@ func (p Period) From(first time.Time) Period {
 	return p
 }
 
-// Before returns the end of p, or a time that comes earlier.
-func (p Period) Before(at time.Time) time.Time {
-	if at.Before(p.Until) {
-		return at
-	}
-	return p.Until
-}
-
 // Days is the bars of a trend, each of one or more whole days.
 type Days struct {
 	First time.Time

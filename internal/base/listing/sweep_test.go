@@ -17,13 +17,14 @@ type archive struct {
 }
 
 func (a *archive) sweep(period Period) Sweep[time.Time] {
-	earlier := a.rows[max(0, slices.IndexFunc(a.rows, period.Until.After)):]
-	return Sweep[time.Time]{
-		Period:  period,
-		History: History{Newest: earlier[0], Stretch: earlier[min(FirstStretch, len(earlier)-1)], Oldest: earlier[len(earlier)-1]},
-		Now:     func() time.Time { return a.clock },
-		Read:    a.read,
+	return Sweep[time.Time]{Period: period, From: Dusk, Now: func() time.Time { return a.clock }, Back: a.back, Read: a.read}
+}
+
+func (a *archive) back(period Period, rows int) (time.Time, error) {
+	if i := slices.IndexFunc(a.rows, period.Until.After); i >= 0 && i+rows < len(a.rows) && a.rows[i+rows].After(period.Since) {
+		return a.rows[i+rows], nil
 	}
+	return period.Since, nil
 }
 
 func (a *archive) read(stretch Period, limit int) (found []time.Time, _ error) {
@@ -73,11 +74,10 @@ func TestASweepStopsWhenItsPageIsFullOrItsTimeIsUp(t *testing.T) {
 	for name, tt := range map[string]struct {
 		rows, every, reads int
 		perRow             time.Duration
-		indexed, stops     bool
+		stops              bool
 	}{
 		"a short history is read whole, however slow": {rows: FirstStretch, perRow: time.Second, reads: 1},
 		"a quick one is read in growing stretches":    {rows: 200_000, perRow: 100, reads: 3},
-		"an index is asked twice, however slow":       {rows: 200_000, perRow: time.Second, indexed: true, reads: 2},
 		"a full page ends it":                         {rows: 200_000, every: 10, perRow: time.Second, reads: 1},
 		"a slow one fills its time, and no more":      {rows: 200_000, perRow: 2000, reads: 2, stops: true},
 	} {
@@ -85,9 +85,8 @@ func TestASweepStopsWhenItsPageIsFullOrItsTimeIsUp(t *testing.T) {
 		for i := 0; tt.every > 0 && i < tt.rows; i += tt.every {
 			a.wanted[a.rows[i]] = true
 		}
-		sweep := a.sweep(Period{Since: Dawn, Until: Dusk})
-		sweep.Indexed = tt.indexed
-		_, reached, _ := sweep.Find(50)
+		a.rows[0] = a.rows[0].Add(90 * Day) // a quiet spell misleads no sweep
+		_, reached, _ := a.sweep(Period{Since: Dawn, Until: Dusk}).Find(50)
 		took := a.clock.Sub(time.Time{})
 		if a.reads != tt.reads || reached.IsZero() == tt.stops || tt.stops && (took-sweepTime).Abs() > time.Millisecond {
 			t.Errorf("%s: %d reads in %v reached %v", name, a.reads, took, reached)

@@ -17,6 +17,9 @@ type Counts struct {
 	AtLeast  bool // only the newest were counted
 }
 
+// Uncounted is the Counts of a search that takes too long.
+var Uncounted = Counts{AtLeast: true}
+
 // Total is the runs of every status.
 func (c Counts) Total() (total int) {
 	for _, runs := range c.ByStatus {
@@ -46,7 +49,10 @@ func (s *Service) Count(ctx context.Context, actor auth.Actor, f Filter) (Counts
 		return counts, nil
 	}
 	found, reached, err := s.find(ctx, q, countUpTo+1)
-	counts.AtLeast = len(found) > countUpTo || !reached.IsZero()
+	if !reached.IsZero() {
+		return Uncounted, nil
+	}
+	counts.AtLeast = len(found) > countUpTo
 	for _, row := range found[:min(len(found), countUpTo)] {
 		counts.ByStatus[row.Status]++
 	}

@@ -85,11 +85,8 @@ func (s *Service) List(ctx context.Context, actor auth.Actor, f Filter) (page li
 	for i, row := range rows {
 		runs[i] = Summary(row)
 	}
-	page = listing.Cut(runs, at, func(r Summary) runKey { return runKey{StartedAt: r.Run.StartedAt, ID: r.Run.RunID} })
-	if !reached.IsZero() {
-		page.Reached, page.NextCursor = reached, listing.Cursor(runKey{StartedAt: reached})
-	}
-	return page, nil
+	key := func(r Summary) runKey { return runKey{StartedAt: r.Run.StartedAt, ID: r.Run.RunID} }
+	return listing.CutSweep(runs, at, key, reached, runKey{StartedAt: reached}), nil
 }
 
 // query is a filter that has been checked.
@@ -137,7 +134,7 @@ func (s *Service) queryOf(ctx context.Context, actor auth.Actor, f Filter) (q qu
 	return q, nil
 }
 
-// addSearch narrows q to the runs that have every term of a text.
+// addSearch narrows q to the runs that have every term of a text. It gives q clues only if few runs have them.
 func (s *Service) addSearch(ctx context.Context, q *query, text string) error {
 	terms := listing.Terms(text)
 	if err := listing.CheckSearch(text); err != nil || len(terms) == 0 {
@@ -147,8 +144,17 @@ func (s *Service) addSearch(ctx context.Context, q *query, text string) error {
 	if err != nil {
 		return fmt.Errorf("read the search: %w", err)
 	}
-	q.Patterns, q.Clues = db.ContainingAll(parsed.Terms), db.ContainingAll(parsed.Clues)
-	q.Sorted = len(q.Clues) > 0 // all the runs with a rare word may be old
+	if q.Patterns = db.ContainingAll(parsed.Terms); len(parsed.Clues) == 0 {
+		return nil
+	}
+	clues := db.ContainingAll(parsed.Clues)
+	runs, err := s.db.RunCountClues(ctx, fewRuns, clues)
+	if err != nil {
+		return fmt.Errorf("try the search's rarest words: %w", err)
+	}
+	if runs < fewRuns {
+		q.Clues = clues
+	}
 	return nil
 }
 
