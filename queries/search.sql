@@ -59,24 +59,35 @@ SELECT coalesce((
     SELECT occurred_at FROM ops.search_entries WHERE occurred_at >= @since AND occurred_at < @until ORDER BY occurred_at DESC OFFSET @rows::int LIMIT 1
 ), @since)::timestamptz;
 
+-- name: SearchListRuns :many
+-- Those that pass one filter, up to a limit, as in SearchCountEntries. Several filters at once would take long.
+WITH found AS MATERIALIZED (
+    SELECT run_id FROM ops.runs
+    WHERE CASE @facet::text WHEN 'project' THEN project WHEN 'agent' THEN agent WHEN 'repo' THEN repo WHEN 'person' THEN person END = @value::text
+)
+SELECT run_id FROM found LIMIT @row_limit::int;
+
 -- name: Search :many
--- The index finds events that have the words, and their text must then match each pattern.
--- The two OFFSETs keep the planner from reading every candidate's text before it sorts them.
+-- Entries are found by a clue, by their runs or by their time. Then each one's run must pass the filters, and its text match every pattern.
+-- The OFFSETs hold the planner to that order, in which the work ends with the page and grows only with the period.
 SELECT s.run_id, s.seq, s.occurred_at, hit.kind, hit.level, hit.tool, hit.command, hit.message, r.title, r.task_id, r.agent, r.repo, r.person
 FROM (
     SELECT c.run_id, c.seq, c.occurred_at FROM ops.search_entries c
-    LEFT JOIN ops.runs f ON f.run_id = c.run_id -- so that the planner leaves it out if no filter needs it
     WHERE (sqlc.arg(clue)::text = '' OR c.words @@ (sqlc.arg(clue)::text)::tsquery) AND ts_match_vq(c.words, (sqlc.arg(query)::text)::tsquery) -- which is @@, less its index
+      AND (@run_ids::uuid[] IS NULL OR c.run_id = ANY (@run_ids::uuid[]))
       AND c.occurred_at >= @since AND c.occurred_at < @until
       AND c.occurred_at <= @before_at::timestamptz AND (c.occurred_at <> @before_at OR (c.run_id, c.seq) < (@before_run::uuid, @before_seq::int)) -- as in RunFind
-      AND (@project::text = '' OR f.project = @project) AND (@agent::text = '' OR f.agent = @agent)
-      AND (@repo::text = '' OR f.repo = @repo) AND (@person::text = '' OR f.person = @person)
     ORDER BY c.occurred_at DESC, c.run_id DESC, c.seq DESC OFFSET 0
 ) s CROSS JOIN LATERAL (
-    SELECT e.run_id, e.kind, e.level, e.tool, left(e.command, 4000)::text AS command,
+    SELECT f.run_id, f.title, f.task_id, f.agent, f.repo, f.person FROM ops.runs f
+    WHERE f.run_id = s.run_id AND (@project::text = '' OR f.project = @project) AND (@agent::text = '' OR f.agent = @agent)
+      AND (@repo::text = '' OR f.repo = @repo) AND (@person::text = '' OR f.person = @person) OFFSET 0
+) r CROSS JOIN LATERAL (
+    SELECT e.kind, e.level, e.tool, left(e.command, 4000)::text AS command,
         (CASE WHEN e.kind IN ('prompt', 'human_intervention') OR e.level = 'error' THEN left(e.message, 20000) ELSE '' END)::text AS message
     FROM ops.run_events e
-    WHERE e.run_id = s.run_id AND e.seq = s.seq AND lower(e.command || ' ' || e.message) ~ ALL (SELECT lower(unnest(@patterns::text[]))) OFFSET 0 -- ~* knows fewer letters
-) hit JOIN ops.runs r ON r.run_id = hit.run_id
+    WHERE e.run_id = r.run_id AND e.seq = s.seq
+      AND lower(e.command || ' ' || e.message) ~ ALL (SELECT lower(unnest(@patterns::text[]))) OFFSET 0 -- ~* knows fewer letters
+) hit
 ORDER BY s.occurred_at DESC, s.run_id DESC, s.seq DESC
 LIMIT @row_limit::int;

@@ -14,26 +14,30 @@ const search = `-- name: Search :many
 SELECT s.run_id, s.seq, s.occurred_at, hit.kind, hit.level, hit.tool, hit.command, hit.message, r.title, r.task_id, r.agent, r.repo, r.person
 FROM (
     SELECT c.run_id, c.seq, c.occurred_at FROM ops.search_entries c
-    LEFT JOIN ops.runs f ON f.run_id = c.run_id -- so that the planner leaves it out if no filter needs it
     WHERE ($1::text = '' OR c.words @@ ($1::text)::tsquery) AND ts_match_vq(c.words, ($2::text)::tsquery) -- which is @@, less its index
-      AND c.occurred_at >= $3 AND c.occurred_at < $4
-      AND c.occurred_at <= $5::timestamptz AND (c.occurred_at <> $5 OR (c.run_id, c.seq) < ($6::uuid, $7::int)) -- as in RunFind
-      AND ($8::text = '' OR f.project = $8) AND ($9::text = '' OR f.agent = $9)
-      AND ($10::text = '' OR f.repo = $10) AND ($11::text = '' OR f.person = $11)
+      AND ($3::uuid[] IS NULL OR c.run_id = ANY ($3::uuid[]))
+      AND c.occurred_at >= $4 AND c.occurred_at < $5
+      AND c.occurred_at <= $6::timestamptz AND (c.occurred_at <> $6 OR (c.run_id, c.seq) < ($7::uuid, $8::int)) -- as in RunFind
     ORDER BY c.occurred_at DESC, c.run_id DESC, c.seq DESC OFFSET 0
 ) s CROSS JOIN LATERAL (
-    SELECT e.run_id, e.kind, e.level, e.tool, left(e.command, 4000)::text AS command,
+    SELECT f.run_id, f.title, f.task_id, f.agent, f.repo, f.person FROM ops.runs f
+    WHERE f.run_id = s.run_id AND ($9::text = '' OR f.project = $9) AND ($10::text = '' OR f.agent = $10)
+      AND ($11::text = '' OR f.repo = $11) AND ($12::text = '' OR f.person = $12) OFFSET 0
+) r CROSS JOIN LATERAL (
+    SELECT e.kind, e.level, e.tool, left(e.command, 4000)::text AS command,
         (CASE WHEN e.kind IN ('prompt', 'human_intervention') OR e.level = 'error' THEN left(e.message, 20000) ELSE '' END)::text AS message
     FROM ops.run_events e
-    WHERE e.run_id = s.run_id AND e.seq = s.seq AND lower(e.command || ' ' || e.message) ~ ALL (SELECT lower(unnest($12::text[]))) OFFSET 0 -- ~* knows fewer letters
-) hit JOIN ops.runs r ON r.run_id = hit.run_id
+    WHERE e.run_id = r.run_id AND e.seq = s.seq
+      AND lower(e.command || ' ' || e.message) ~ ALL (SELECT lower(unnest($13::text[]))) OFFSET 0 -- ~* knows fewer letters
+) hit
 ORDER BY s.occurred_at DESC, s.run_id DESC, s.seq DESC
-LIMIT $13::int
+LIMIT $14::int
 `
 
 type SearchParams struct {
 	Clue      string
 	Query     string
+	RunIDs    []uuid.UUID
 	Since     time.Time
 	Until     time.Time
 	BeforeAt  time.Time
@@ -63,12 +67,13 @@ type SearchRow struct {
 	Person     string
 }
 
-// The index finds events that have the words, and their text must then match each pattern.
-// The two OFFSETs keep the planner from reading every candidate's text before it sorts them.
+// Entries are found by a clue, by their runs or by their time. Then each one's run must pass the filters, and its text match every pattern.
+// The OFFSETs hold the planner to that order, in which the work ends with the page and grows only with the period.
 func (q *Queries) Search(ctx context.Context, arg SearchParams) ([]SearchRow, error) {
 	rows, err := q.db.Query(ctx, search,
 		arg.Clue,
 		arg.Query,
+		arg.RunIDs,
 		arg.Since,
 		arg.Until,
 		arg.BeforeAt,
@@ -216,6 +221,41 @@ ON CONFLICT (run_id, seq) DO UPDATE SET words = excluded.words, occurred_at = ex
 func (q *Queries) SearchIndex(ctx context.Context, runIDs []uuid.UUID, fromSeqs []int) error {
 	_, err := q.db.Exec(ctx, searchIndex, runIDs, fromSeqs)
 	return err
+}
+
+const searchListRuns = `-- name: SearchListRuns :many
+WITH found AS MATERIALIZED (
+    SELECT run_id FROM ops.runs
+    WHERE CASE $2::text WHEN 'project' THEN project WHEN 'agent' THEN agent WHEN 'repo' THEN repo WHEN 'person' THEN person END = $3::text
+)
+SELECT run_id FROM found LIMIT $1::int
+`
+
+type SearchListRunsParams struct {
+	RowLimit int
+	Facet    string
+	Value    string
+}
+
+// Those that pass one filter, up to a limit, as in SearchCountEntries. Several filters at once would take long.
+func (q *Queries) SearchListRuns(ctx context.Context, arg SearchListRunsParams) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, searchListRuns, arg.RowLimit, arg.Facet, arg.Value)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []uuid.UUID
+	for rows.Next() {
+		var run_id uuid.UUID
+		if err := rows.Scan(&run_id); err != nil {
+			return nil, err
+		}
+		items = append(items, run_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const searchLookBack = `-- name: SearchLookBack :one

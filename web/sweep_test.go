@@ -41,6 +41,14 @@ func TestASearchThatRunsOutOfTimeGoesOn(t *testing.T) {
 	}
 	expect.Equal(t, "the lengths of the API's pages", [3]int(lengths), [3]int{0, 1, 2})
 
+	// Few runs pass one of these filters, so the search is whole at once.
+	_, err = app.DB.Pool.Exec(t.Context(), "UPDATE ops.runs SET person = 'bo', repo = 'acme/shop' WHERE title = 'Cart bug'")
+	expect.NoError(t, err)
+	for filters, hits := range map[string]int{"&person=bo": 3, "&repo=acme/shop&agent=claude": 3, "&person=bo&agent=codex": 0, "&project=none": 0} {
+		ada.Visit("/search"+found+filters).WantCount("[data-row]", hits).WantCount("[rel=next]", 0)
+	}
+	ada.Visit("/search"+found+"&agent=claude").WantText(".empty", "Nothing found yet")
+
 	for path, nothing := range map[string]string{"/runs": "No runs match", "/search": "No prompt, command or error"} {
 		first := ada.Visit(path+found).WantText(".empty", "Nothing found yet", "Searched back to").WantCount("[hx-trigger^=every]", 0)
 		second := ada.Visit(first.Href("[rel=next]")).WantCount("[data-row]", 1).WantText("#found footer", "Searched back to").WantCount("a:contains(First)", 0)

@@ -127,6 +127,7 @@ func pagesOf(admin *apptest.Visitor, runs int) []benchPage {
 		{"search-middling-long-ago", "/search?q=TASK-12"},
 		{"search-no-match", "/search?q=zebra"},
 		{"search-in-repository", "/search?q=cart&repo=acme/repo-7"},
+		{"search-three-filters", "/search?q=v1-10&repo=acme/repo-7&agent=agent-1&project=project-1"},
 		{"usage", "/usage"},
 		{"usage-all-time", "/usage?by=repo&since=all"},
 		{"usage-of-agent", "/usage?by=person&agent=agent-1&since=all"},

@@ -75,35 +75,12 @@ func (s *Service) Find(ctx context.Context, actor auth.Actor, f Filter) (results
 	if err != nil {
 		return results, fmt.Errorf("read the backlog: %w", err)
 	}
-	hits, reached, err := s.newest(ctx, p, period, at.Limit+1)
+	hits, reached, err := s.find(ctx, p, period, at.Limit+1)
 	if err != nil {
 		return results, fmt.Errorf("search: %w", err)
 	}
 	key := func(h Hit) hitKey { return hitKey{At: h.OccurredAt, Run: h.RunID, Seq: int32(h.Seq)} }
 	return Results{Page: listing.CutSweep(hits, at, key, reached, hitKey{At: reached}), Unindexed: backlog.Runs}, nil
-}
-
-// newest returns the newest hits of a period. Unless few entries have p's clue, it may run out of time, and then tells how far back it has read.
-func (s *Service) newest(ctx context.Context, p queries.SearchParams, period listing.Period, limit int) (hits []Hit, reached time.Time, err error) {
-	read := func(stretch listing.Period, limit int) ([]Hit, error) {
-		p.Since, p.Until, p.RowLimit = stretch.Since, stretch.Until, limit
-		return s.db.Search(ctx, p)
-	}
-	if p.Clue != "" {
-		entries, err := s.db.SearchCountEntries(ctx, listing.FirstStretch, p.Clue)
-		if err != nil {
-			return nil, reached, err
-		}
-		if entries < listing.FirstStretch {
-			hits, err = read(period, limit)
-			return hits, reached, err
-		}
-		p.Clue = "" // or each stretch would fetch them all
-	}
-	back := func(p listing.Period, rows int) (time.Time, error) {
-		return s.db.SearchLookBack(ctx, queries.SearchLookBackParams{Since: p.Since, Until: p.Until, Rows: rows})
-	}
-	return listing.Sweep[Hit]{Period: period, From: p.BeforeAt, Now: s.now, Back: back, Read: read}.Find(limit)
 }
 
 // parse has Postgres split the text, just as it splits what it indexes.
