@@ -12,6 +12,7 @@ info:
     - Secrets in text are redacted before they are stored.
     - A body may be 4 MiB, nest 64 levels deep, and hold 1,000 events. Past that it gets 413. It may be sent with `Content-Encoding: gzip`.
     - Lists take `limit` and `cursor`, and return `next_cursor`. Unfiltered, they cover all time and all states.
+    - A search of a long history may give a short page, or an empty one. Only a null `next_cursor` ends a list.
     - An operation with `x-mcp-tool` is also a tool of that name at `/mcp`.
     - Every refusal is an RFC 9457 Problem. While the database is away it is 503, with `Retry-After`.
 servers:
