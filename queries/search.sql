@@ -50,8 +50,11 @@ SELECT coalesce(string_agg(term, ' & '), '')::text AS query,
 FROM terms;
 
 -- name: SearchCountEntries :one
--- How many have a clue, up to a limit, which the planner is not to see: it would leave the index out.
-WITH found AS MATERIALIZED (SELECT FROM ops.search_entries WHERE words @@ (sqlc.arg(clue)::text)::tsquery)
+-- How many have a clue, or are of some runs, up to a limit, which the planner is not to see: it would leave the index out.
+WITH found AS MATERIALIZED (
+    SELECT FROM ops.search_entries
+    WHERE (sqlc.arg(clue)::text = '' OR words @@ (sqlc.arg(clue)::text)::tsquery) AND (@run_ids::uuid[] IS NULL OR run_id = ANY (@run_ids::uuid[]))
+)
 SELECT count(*)::int FROM (SELECT FROM found LIMIT @row_limit::int) few;
 
 -- name: SearchLookBack :one

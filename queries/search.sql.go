@@ -119,13 +119,22 @@ func (q *Queries) Search(ctx context.Context, arg SearchParams) ([]SearchRow, er
 }
 
 const searchCountEntries = `-- name: SearchCountEntries :one
-WITH found AS MATERIALIZED (SELECT FROM ops.search_entries WHERE words @@ ($2::text)::tsquery)
+WITH found AS MATERIALIZED (
+    SELECT FROM ops.search_entries
+    WHERE ($2::text = '' OR words @@ ($2::text)::tsquery) AND ($3::uuid[] IS NULL OR run_id = ANY ($3::uuid[]))
+)
 SELECT count(*)::int FROM (SELECT FROM found LIMIT $1::int) few
 `
 
-// How many have a clue, up to a limit, which the planner is not to see: it would leave the index out.
-func (q *Queries) SearchCountEntries(ctx context.Context, rowLimit int, clue string) (int, error) {
-	row := q.db.QueryRow(ctx, searchCountEntries, rowLimit, clue)
+type SearchCountEntriesParams struct {
+	RowLimit int
+	Clue     string
+	RunIDs   []uuid.UUID
+}
+
+// How many have a clue, or are of some runs, up to a limit, which the planner is not to see: it would leave the index out.
+func (q *Queries) SearchCountEntries(ctx context.Context, arg SearchCountEntriesParams) (int, error) {
+	row := q.db.QueryRow(ctx, searchCountEntries, arg.RowLimit, arg.Clue, arg.RunIDs)
 	var column_1 int
 	err := row.Scan(&column_1)
 	return column_1, err

@@ -95,7 +95,10 @@ func TestEveryBoxFindsAPhraseAsItsPageShowsIt(t *testing.T) {
 		ada.Visit("/search"+q).WantCount(".hits li:has(mark)", want)
 	}
 	ada.Visit(`/search?q="there+fail"`).WantText("mark", "there FAIL")
-	agent.Report(agent.Start("fix-issue"), `no C:\İstanbul\(a+b).go`)
+	agent.Report(agent.Start("fix-issue"), `no C:\İstanbul\(a+b).go for 4e17c02`)
+	for hash, hits := range map[string]int{"4e17c": 1, "4e1f": 0} {
+		ada.Visit("/search?q="+hash).WantCount(".hits li", hits)
+	}
 	ada.Visit("/search?q="+url.QueryEscape(`c:\istanbul\(A+b)`)).WantCount(".hits li", 1)
 }
 

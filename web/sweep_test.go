@@ -39,7 +39,7 @@ func TestASearchThatRunsOutOfTimeGoesOn(t *testing.T) {
 		list := apptest.As[api.RunList](app.Admin().Get("/runs" + found + "&cursor=" + *cursor).Want(http.StatusOK))
 		lengths, cursor = append(lengths, len(list.Runs)), list.NextCursor
 	}
-	expect.Equal(t, "the lengths of the API's pages", [3]int(lengths), [3]int{0, 1, 2})
+	expect.Equal(t, "the lengths of the API's pages", lengths, []int{0, 1, 2})
 
 	// Few runs pass one of these filters, so the search is whole at once.
 	_, err = app.DB.Pool.Exec(t.Context(), "UPDATE ops.runs SET person = 'bo', repo = 'acme/shop' WHERE title = 'Cart bug'")
@@ -48,6 +48,8 @@ func TestASearchThatRunsOutOfTimeGoesOn(t *testing.T) {
 		ada.Visit("/search"+found+filters).WantCount("[data-row]", hits).WantCount("[rel=next]", 0)
 	}
 	ada.Visit("/search"+found+"&agent=claude").WantText(".empty", "Nothing found yet")
+
+	ada.Visit("/runs"+found).WantText(".tabs", "Ended")
 
 	for path, nothing := range map[string]string{"/runs": "No runs match", "/search": "No prompt, command or error"} {
 		first := ada.Visit(path+found).WantText(".empty", "Nothing found yet", "Searched back to").WantCount("[hx-trigger^=every]", 0)
@@ -79,4 +81,11 @@ func TestASearchThatRunsOutOfTimeGoesOn(t *testing.T) {
 			}
 		}
 	})
+
+	// Few runs may still have too many entries.
+	_, err = app.DB.Pool.Exec(t.Context(), `
+		INSERT INTO ops.search_entries (run_id, seq, occurred_at, words)
+		SELECT run_id, seq, started_at, ops.words(title) FROM ops.runs, generate_series(2, 1700) seq WHERE person = 'bo'`)
+	expect.NoError(t, err)
+	ada.Visit("/search"+found+"&person=bo").WantText(".empty", "Nothing found yet")
 }

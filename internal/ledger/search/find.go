@@ -10,7 +10,7 @@ import (
 	"github.com/runloft/runloft/queries"
 )
 
-// fewRuns is as many as have their entries read at once.
+// fewRuns is as many as are listed to see whether they have few entries.
 const fewRuns = 2000
 
 // find returns the newest hits of a period. A search among many entries may run out of time, and then tells how far back it has read.
@@ -33,11 +33,11 @@ func (s *Service) find(ctx context.Context, p queries.SearchParams, period listi
 	return listing.Sweep[Hit]{Period: period, From: p.BeforeAt, Now: s.now, Back: back, Read: read}.Find(limit)
 }
 
-// narrow leaves p with a clue that few entries have, or else with the few runs that pass one of its filters, and reports whether it could.
+// narrow leaves p with its clue, or else with the runs that pass one of its filters, if that makes for few entries. It reports whether it did.
 func (s *Service) narrow(ctx context.Context, p *queries.SearchParams) (bool, error) {
 	if p.Clue != "" {
-		if entries, err := s.db.SearchCountEntries(ctx, listing.FirstStretch, p.Clue); err != nil || entries < listing.FirstStretch {
-			return true, err
+		if few, err := s.hasFewEntries(ctx, p.Clue, nil); few || err != nil {
+			return few, err
 		}
 		p.Clue = ""
 	}
@@ -46,10 +46,22 @@ func (s *Service) narrow(ctx context.Context, p *queries.SearchParams) (bool, er
 			continue
 		}
 		runs, err := s.db.SearchListRuns(ctx, queries.SearchListRunsParams{Facet: f.facet, Value: f.value, RowLimit: fewRuns})
-		if err != nil || len(runs) < fewRuns {
-			p.RunIDs = append([]uuid.UUID{}, runs...) // nil would pass every run
-			return true, err
+		if err != nil {
+			return false, err
+		}
+		if len(runs) == fewRuns {
+			continue
+		}
+		runs = append([]uuid.UUID{}, runs...) // nil would pass every run
+		if few, err := s.hasFewEntries(ctx, "", runs); few || err != nil {
+			p.RunIDs = runs
+			return few, err
 		}
 	}
 	return false, nil
+}
+
+func (s *Service) hasFewEntries(ctx context.Context, clue string, runs []uuid.UUID) (bool, error) {
+	entries, err := s.db.SearchCountEntries(ctx, queries.SearchCountEntriesParams{Clue: clue, RunIDs: runs, RowLimit: listing.FirstStretch})
+	return entries < listing.FirstStretch, err
 }

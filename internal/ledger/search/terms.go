@@ -12,7 +12,7 @@ import (
 var (
 	gap        = regexp.MustCompile("[\\s\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]+") // Postgres has no \pZ
 	apostrophe = regexp.MustCompile(`['‘’]`)
-	plainWord  = regexp.MustCompile(`^[\pL\p{Nd}]+$`)
+	plainWord  = regexp.MustCompile(`^(\d+|\pL[\pL\p{Nd}]*)$`) // not 4e1f, which Postgres splits into a number and a letter
 )
 
 // patternOf matches a term, with any gap for a gap and any apostrophe for an apostrophe. Go and Postgres read it alike.
